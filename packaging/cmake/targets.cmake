@@ -43,11 +43,35 @@ endfunction()
 # What `./gantry` builds before it runs a command.
 add_custom_target(programs)
 
+# gantry_ship(TARGET [COMPONENT name]) installs a program or a shared library at the place that it
+# has in the build folder. The default component, `headless`, is in every package.
+function(gantry_ship name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" COMPONENT "")
+  if(NOT arg_COMPONENT)
+    set(arg_COMPONENT headless)
+    add_dependencies(programs ${name})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY GANTRY_SHIPPED_${arg_COMPONENT} ${name})
+endfunction()
+
+# gantry_ship_files(FOLDER FILE...) links files into a folder of the build, like include/gantry, and
+# installs them there. What is in resources/ needs no such call.
+function(gantry_ship_files folder)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file FILENAME name)
+    file(CREATE_LINK "${file}" "${PROJECT_BINARY_DIR}/${folder}/${name}" SYMBOLIC)
+    file(REAL_PATH "${file}" file)
+    install(FILES "${file}" DESTINATION "${folder}" RENAME "${name}" COMPONENT headless)
+  endforeach()
+endfunction()
+
 # As gantry_executable, for a program that users get.
 function(gantry_program name)
   gantry_executable(${name} ${ARGN})
   if(TARGET ${name})
-    add_dependencies(programs ${name})
+    gantry_ship(${name})
   endif()
 endfunction()
 
