@@ -22,7 +22,9 @@ struct Vec3 {
   GANTRY_SHARED friend float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 };
 
-Vec3 cross(Vec3 a, Vec3 b);
+GANTRY_SHARED Vec3 cross(Vec3 a, Vec3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 float length(Vec3 v);
 Vec3 unit(Vec3 v);
 

@@ -60,7 +60,7 @@ std::vector<int> folded_vertices(const Neighbours& neighbours, const std::vector
   for (int i = 0; const Vec3 point : sphere) {
     bool upright = true;
     neighbours.rings().for_triangles(i, [&](int a, int b) {
-      upright &= dot(point, wedge(sphere[a] - point, sphere[b] - point)) > 0;
+      upright &= dot(point, cross(sphere[a] - point, sphere[b] - point)) > 0;
     });
     if (!upright) folded.push_back(i);
     ++i;

@@ -21,10 +21,6 @@ struct Each {
   }
 };
 
-// `cross`, `length` and `unit` exist only on the host.
-GANTRY_SHARED Vec3 wedge(Vec3 a, Vec3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 GANTRY_SHARED float squared(Vec3 v) { return dot(v, v); }
 /// Zero stays zero.
 GANTRY_SHARED Vec3 direction(Vec3 v) { return v * (1 / std::sqrt(squared(v) + 1e-20F)); }
@@ -124,7 +120,7 @@ struct FindNormals {
   GANTRY_SHARED void operator()(int i) const {
     Vec3 sum;
     rings.for_triangles(
-        i, [&](int a, int b) { sum = sum + wedge(points[a] - points[i], points[b] - points[i]); });
+        i, [&](int a, int b) { sum = sum + cross(points[a] - points[i], points[b] - points[i]); });
     normals[i] = direction(sum);
   }
 };
@@ -165,9 +161,9 @@ struct FindNearest {
 
 /// The square of the distance from the origin to a triangle.
 GANTRY_SHARED float squared_distance(Vec3 a, Vec3 b, Vec3 c) {
-  const Vec3 normal = direction(wedge(b - a, c - a));
-  if (dot(wedge(a, b), normal) > 0 && dot(wedge(b, c), normal) > 0 &&
-      dot(wedge(c, a), normal) > 0) {
+  const Vec3 normal = direction(cross(b - a, c - a));
+  if (dot(cross(a, b), normal) > 0 && dot(cross(b, c), normal) > 0 &&
+      dot(cross(c, a), normal) > 0) {
     return dot(a, normal) * dot(a, normal);
   }
   const auto to_edge = [](Vec3 from, Vec3 along) {

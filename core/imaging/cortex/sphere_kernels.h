@@ -27,7 +27,7 @@ struct Relax {
     rings.for_triangles(i, [&](int a, int b) {
       const Vec3 to_a = source[a] - point;
       const Vec3 to_b = source[b] - point;
-      const Vec3 span = wedge(to_a, to_b);
+      const Vec3 span = cross(to_a, to_b);
       // The sides count too, or a triangle could collapse to a long line and pull no more.
       const float weight = std::sqrt(squared(span)) + 0.1F * (squared(to_a) + squared(to_b));
       normal = normal + span;
@@ -70,9 +70,9 @@ struct Icosphere {
     rings.for_triangles(nearest, [&](int a, int b) {
       const Vec3 to_a = points[a] - point;
       const Vec3 to_b = points[b] - point;
-      const float own = dot(wedge(to_a, to_b), point);
-      const float of_a = dot(wedge(to_b, corner), point);
-      const float of_b = dot(wedge(corner, to_a), point);
+      const float own = dot(cross(to_a, to_b), point);
+      const float of_a = dot(cross(to_b, corner), point);
+      const float of_b = dot(cross(corner, to_a), point);
       const float sum = own + of_a + of_b;
       // Rounding may put a point on an edge just outside both of its triangles.
       if (sum > 0 && lesser(of_a, of_b) > -1e-4F * sum) {
