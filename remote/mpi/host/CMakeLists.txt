@@ -1,0 +1,1 @@
+gantry_library(gantry_mpi_host LINK gantry_engine)
