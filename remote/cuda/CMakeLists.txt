@@ -1,0 +1,1 @@
+gantry_library(gantry_cuda_record LINK gantry_base)
