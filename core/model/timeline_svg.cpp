@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
-#include "core/base/markup.h"
+#include "core/base/svg.h"
 #include "core/model/timeline.h"
 #include "core/model/timeline_axis.h"
 #include "core/model/timeline_load.h"
@@ -18,7 +17,7 @@ constexpr double kWidth = 1200, kLeft = 84, kRight = kWidth - 28, kTickSpacing =
 constexpr double kLetterWidth = 6.8, kChartHeight = 64, kTallestLane = 24, kAllLanes = 720,
                  kAllTransferLanes = 160;
 
-class Drawing {
+class Drawing : Svg {
  public:
   explicit Drawing(const Timeline& timeline)
       : timeline_(timeline), stages_(index_stages(timeline)) {
@@ -39,24 +38,10 @@ class Drawing {
     if (!timeline_.transfers.empty()) chart(Column::kNetwork, "Traffic");
     markers(top);
     axis(top);
-    return fmt::format(
-        R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1:.0f}" )"
-        R"(viewBox="0 0 {0} {1:.0f}" font-family="sans-serif" font-size="12" fill="#222">)"
-        "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{2}</svg>\n",
-        kWidth, y_, body_);
+    return document(kWidth, y_);
   }
 
  private:
-  template <class... Args>
-  void add(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(body_), format, std::forward<Args>(args)...);
-    body_ += '\n';
-  }
-
-  void text(double x, double y, std::string_view words, std::string_view style = "") {
-    add(R"(<text x="{:.1f}" y="{:.1f}" {}>{}</text>)", x, y, style, escaped(words));
-  }
-
   double x_of(Duration time) const { return kLeft + (kRight - kLeft) * time / length_; }
   Duration time_at(double x) const {
     return std::chrono::round<Duration>(length_ * (x - kLeft) / (kRight - kLeft));
@@ -206,7 +191,6 @@ class Drawing {
   StageIndex stages_;
   Duration length_ = std::chrono::milliseconds(1);
   double y_ = 0;
-  std::string body_;
 };
 
 }  // namespace
