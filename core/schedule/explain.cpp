@@ -99,9 +99,9 @@ std::string explain(const Choice& choice, Policy policy,
           "heads a chain of {:g} s, the longest that can start, and ends soonest here",
           to_seconds(choice.measure));
     case Policy::kByHand:
-      break;
+      return "was placed by hand";
   }
-  return "was placed by hand";
+  return fmt::format("was chosen by {}", name_of(policy));
 }
 
 }  // namespace gantry

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/schedule/added_policies.h"
 #include "core/schedule/agenda.h"
 #include "core/schedule/fit.h"
 #include "core/schedule/outlook.h"
@@ -99,6 +100,7 @@ struct Scheduler::Parts {
   void serve(Run& run, std::vector<Placement>& placements) {
     Round round(floor, run.state, decided, placements);
     if (run.state.policy() == Policy::kByHand) return;
+    if (const AddedPolicy* added = as_added(run.state.policy())) return added->serve(round);
     if (is_textbook(run.state.policy())) return run.textbook.serve(round);
     if (run.state.policy() == Policy::kBatch) return start_best_combination(round);
     if (run.state.policy() != Policy::kAuto) return start_in_order(round);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/schedule/added_policies.h"
 
 namespace gantry {
 namespace {
@@ -13,17 +15,50 @@ constexpr std::array<std::string_view, 9> kPolicyNames{
     "serial", "unrestricted",   "inter-workflow", "batch", "auto",
     "fcfs",   "shortest-first", "backfilling",    "heft"};
 
+constexpr int kFirstAdded = static_cast<int>(Policy::kByHand) + 1;
+
+/// A deque, so that views of their names last.
+std::deque<AddedPolicy>& added_policies() {
+  static std::deque<AddedPolicy> policies;
+  return policies;
+}
+
+/// All that users can name.
+std::vector<Policy> named_policies() {
+  std::vector<Policy> policies;
+  for (int number = 0; number < kFirstAdded + std::ssize(added_policies()); ++number) {
+    if (Policy(number) != Policy::kByHand) policies.push_back(Policy(number));
+  }
+  return policies;
+}
+
 }  // namespace
 
+Policy add_policy(AddedPolicy policy) {
+  const auto is_namesake = [&](Policy other) { return name_of(other) == policy.name; };
+  if (std::ranges::any_of(named_policies(), is_namesake)) {
+    throw Error("`{}` is a policy already. Choose another name.", policy.name);
+  }
+  added_policies().push_back(std::move(policy));
+  return named_policies().back();
+}
+
+const AddedPolicy* as_added(Policy policy) {
+  const int index = static_cast<int>(policy) - kFirstAdded;
+  return index < 0 ? nullptr : &added_policies().at(index);
+}
+
 std::string_view name_of(Policy policy) {
+  if (const AddedPolicy* added = as_added(policy)) return added->name;
   return policy == Policy::kByHand ? "by hand" : kPolicyNames.at(static_cast<std::size_t>(policy));
 }
 
 Policy parse_policy(std::string_view name) {
-  const auto* found = std::ranges::find(kPolicyNames, name);
-  if (found != kPolicyNames.end()) return static_cast<Policy>(found - kPolicyNames.begin());
-  throw Error("`{}` is not a policy. {}", name,
-              suggestion(name, {kPolicyNames.begin(), kPolicyNames.end()}));
+  std::vector<std::string> names;
+  for (const Policy policy : named_policies()) {
+    if (names.emplace_back(name_of(policy)) == name) return policy;
+  }
+  throw Error("`{}` is not a policy. {}", name, suggestion(name, names));
 }
 
 Duration Timing::with(int threads, std::int64_t crowd) const {
