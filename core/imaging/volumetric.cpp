@@ -4,10 +4,12 @@
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/result_files.h"
 #include "core/imaging/alignment/align.h"
+#include "core/imaging/alignment/skull.h"
 #include "core/imaging/atlas/atlas.h"
 #include "core/imaging/backend/filters.h"
 #include "core/imaging/bias/gain.h"
@@ -19,6 +21,7 @@
 #include "core/imaging/formats/transforms.h"
 #include "core/imaging/labelling/labels.h"
 #include "core/imaging/labelling/network.h"
+#include "core/imaging/quantile.h"
 #include "core/imaging/registration/demons.h"
 #include "core/imaging/report/report.h"
 #include "core/imaging/volumetric_files.h"
@@ -30,6 +33,17 @@ Image<float> evened(const Intermediates& files, Voxels<float> log_gain) {
   Image<float> image = files.read(kAligned);
   remove_gain(image, files.read(log_gain));
   return image;
+}
+
+/// Writes the scan in the atlas's box, and its rough gain.
+Alignment place_in_atlas(const Image<std::uint16_t>& scan, const Intermediates& files) {
+  const Alignment alignment = align(scan);
+  fmt::print("match {:.3f} at {:.0f} degrees\n", alignment.match, alignment.degrees_from_upright());
+  check_alignment(alignment);
+  const Image<float> image = to_atlas_box(scan, alignment.atlas_to_world);
+  files.write(kAligned, image);
+  files.write(kRoughLogGain, estimate_rough_gain(halved(image)));
+  return alignment;
 }
 
 /// As in FreeSurfer's aseg, the fluid around the brain has no label.
@@ -83,22 +97,19 @@ void import_stage(const StageJob& job, Backend& backend) {
 void align_stage(const StageJob& job, Backend& backend) {
   const Intermediates files(job.folder, backend);
   const Image<std::uint16_t> scan = files.read(kScan);
-  const Alignment alignment = align(scan);
-  fmt::print("match {:.3f} at {:.0f} degrees\n", alignment.match, alignment.degrees_from_upright());
-  check_alignment(alignment);
-
-  const Affine& pose = alignment.atlas_to_world;
-  Image<float> image = to_atlas_box(scan, pose);
-  files.write(kAligned, image);
-  const Image<float> log_gain = estimate_rough_gain(halved(image));
-  files.write(kRoughLogGain, log_gain);
-  remove_gain(image, log_gain);
-  const Coverage coverage = measure_coverage(image, scan.grid(), pose);
+  Alignment alignment = place_in_atlas(scan, files);
+  const Coverage coverage =
+      measure_coverage(evened(files, kRoughLogGain), scan.grid(), alignment.atlas_to_world);
   fmt::print("unseen {:.3f} blank {:.3f} scalp {:.2f} grey {:.2f}\n", coverage.unseen,
              coverage.blank, coverage.scalp, coverage.grey);
   check_coverage(coverage);
-  files.write(kPlacement,
-              {alignment, conformed_grid(files.read(kGeometry).centre, pose), coverage});
+  if (!has_skull(coverage)) {
+    std::vector<float> log_gains = files.read_volume(kRoughLogGain).voxels;
+    const float white = std::exp(quantile(log_gains, 0.5));
+    alignment = place_in_atlas(with_stand_in_skull(scan, white), files);
+  }
+  const Grid conformed = conformed_grid(files.read(kGeometry).centre, alignment.atlas_to_world);
+  files.write(kPlacement, {alignment, conformed, coverage});
 }
 
 void conform_stage(const StageJob& job, Backend& backend) {

@@ -24,7 +24,7 @@ Outcome check(const Phantom& phantom, std::string_view name) {
   return outcome;
 }
 
-TEST(Forms, VolumesStayWhenTheHeadIsTiltedOrTheAirIsNoisy) {
+TEST(Forms, VolumesStayWhenTheHeadIsTiltedOrStrippedOrTheAirIsNoisy) {
   const Phantom phantom = make_phantom();
   const Outcome clean = outcome_of(phantom.image);
   for (const char* form : {"Tilted", "Noise filling"}) {
@@ -35,6 +35,10 @@ TEST(Forms, VolumesStayWhenTheHeadIsTiltedOrTheAirIsNoisy) {
                                      {"EstimatedTotalIntraCranialVol", 0.02}}) {
       EXPECT_NEAR(outcome.mm3.at(name) / clean.mm3.at(name), 1, most) << form << ", " << name;
     }
+  }
+  const Outcome stripped = check(phantom, "Stripped");
+  for (const char* name : {"Left-Hippocampus", "Right-Hippocampus", "BrainSegVol"}) {
+    EXPECT_NEAR(stripped.mm3.at(name) / clean.mm3.at(name), 1, 0.02) << "Stripped, " << name;
   }
 }
 
