@@ -1,0 +1,1 @@
+gantry_library(gantry_mpi_coordinator LINK gantry_mpi_plan gantry_mpi_wire)

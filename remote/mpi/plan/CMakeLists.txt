@@ -1,0 +1,1 @@
+gantry_library(gantry_mpi_plan LINK gantry_model gantry_planner)

@@ -1,0 +1,1 @@
+gantry_library(gantry_mpi_wire LINK gantry_mpi_host)
