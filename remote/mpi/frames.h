@@ -56,8 +56,8 @@ struct Frame {
   enum class Kind : std::uint16_t {
     init,      ///< `number` is the process id.
     send,      ///< An `Envelope` and its payload follow.
-    take,      ///< `Wanted`s follow. The answer has at least one message that one of them matches.
-    peek,      ///< The same, but the answer is empty if there is none.
+    take,      ///< `Wanted`s follow. Gives what has come, or else waits for what they match.
+    peek,      ///< The same, but does not wait.
     time,      ///< The answer is the nanoseconds since the start of the run.
     finalize,  ///< Nothing follows.
     abort,     ///< `number` is the exit code, and the rest of a sentence about the rank follows.

@@ -46,6 +46,7 @@ struct Census {
   int computing = 0;  ///< Hold a core, or sleep outside MPI.
   int ready = 0;      ///< Have a process, and wait for a core.
   int startable = 0;  ///< Have no process, and wait for a core.
+  int held_back = 0;  ///< Would be `startable` but for `limit_waiting`.
   int waiting = 0;    ///< Have a process, and wait for a message.
   int unready = 0;    ///< Have no process, and wait for their `awaited` messages.
   int polling = 0;    ///< Of `computing` and `ready`: have only tested in vain for seconds.
@@ -69,11 +70,15 @@ class Host {
   void add(Task task);
   /// For a rank that is here or will be. Order and repeats do not matter.
   void deliver(const Message& message);
-  /// Adds to rank 0's standard input; nothing ends it. Other ranks read /dev/null. If rank 0 moves,
-  /// give its new host all of the input again.
+  /// Adds to rank 0's standard input, which empty text ends. Other ranks read /dev/null. If rank 0
+  /// moves, give its new host all of the input again.
   void give_input(std::string_view text);
   /// Lets only so many of the cores be held, from when their ranks next wait.
   void limit_cores(int cores);
+  /// Starts no task while so many processes wait for messages.
+  void limit_waiting(int processes);
+  /// Lets the tasks that are here start without their `awaited` messages.
+  void stop_awaiting();
 
   enum class Evict { if_unstarted, always };
   /// Kills and forgets a rank, so that it can be added elsewhere. Gives its history, and hands
@@ -83,8 +88,8 @@ class Host {
   std::optional<std::vector<Step>> evict(int rank, Evict when,
                                          const std::function<void(const Message&)>& take = {});
 
-  /// Readable when events should be taken, and when the host becomes stuck. Those that only feed
-  /// the timeline or a mirror make it so within 20 ms.
+  /// Readable when events should be taken, when the host becomes stuck, and when a rank ends and
+  /// leaves a core idle. Those that only feed the timeline or a mirror make it so within 20 ms.
   int descriptor() const;
   /// All events so far, in causal order, without waiting. A mirror must apply all of one call's or
   /// none. Ranks are held up while many megabytes of events wait.

@@ -15,63 +15,78 @@
 
 namespace gantry::mpi {
 
+template <class Plain>
+std::string_view bytes_of(const Plain& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
 struct LogLimits {
   std::filesystem::path folder;  ///< Takes what spills. It should be on a disk.
-  Bytes memory = mebibytes(64);
+  Bytes memory = mebibytes(256);
   std::optional<Bytes> disk{};  ///< By default, half of what is free in `folder`.
 };
 
-/// Bytes that are written once. Any thread may call it.
+/// Strings that never change. Any thread may call it, and it throws `Error` when the disk fails.
 class Spool {
  public:
-  /// Space is given back a segment at a time, when nobody holds the segment.
-  struct Segment;
-  using Hold = std::shared_ptr<Segment>;
-  struct Piece {
-    Hold segment;
-    std::uint64_t offset = 0;
-  };
+  struct Entry;
+  /// The string's space is given back when nobody holds this.
+  using Kept = std::shared_ptr<Entry>;
 
   explicit Spool(const LogLimits& limits);
 
-  /// Throws `Error` when the disk fails.
-  Piece write(std::string_view bytes);
-  void read(const Piece& piece, char* into, std::size_t bytes) const;
+  Kept keep(Payload bytes);
+  static Payload read(const Kept& kept);
+  /// Writes the oldest strings out until the rest are within the limit of memory. It is apart from
+  /// `keep` so that the caller can first let go of its locks.
+  void spill();
 
   Bytes in_memory() const;
   Bytes on_disk() const;
-  /// Past the limit of the disk. Writing still works: it is for the owner to drop what it can.
-  bool is_full() const;
+  Bytes disk_limit() const;
+  /// Keeping still works: it is for the owner to drop what it can.
+  bool is_full() const { return on_disk() > disk_limit(); }
 
  private:
   struct Store;
   std::shared_ptr<Store> store_;
 };
 
-/// Records of any length in a spool, to be read back in order. For one thread at a time.
+/// A message that may be on disk.
+struct Parcel {
+  Envelope envelope;
+  std::variant<Payload, Spool::Kept> payload;
+
+  Message open() const;
+};
+
+/// Steps and messages in a spool, to be read back in order. For one thread at a time.
 class Tape {
  public:
   struct Position {
-    std::size_t page = 0, offset = 0;
+    std::size_t page = 0, offset = 0, large = 0;
   };
+  using Record = std::variant<Step, Parcel>;
 
   explicit Tape(Spool& spool) : spool_(&spool) {}
 
-  void append(std::string_view record);
-  /// The record at `position`, which it moves on. It is valid until the next call of the tape.
-  std::optional<std::string_view> read(Position& position);
+  void append(const Step& step);
+  void append(const Parcel& parcel);
+  /// The record at `position`, which it moves on.
+  std::optional<Record> read(Position& position);
+  void forget_before(const Position& position);
 
  private:
-  struct Page {
-    Spool::Piece piece;
-    std::size_t bytes = 0;
-  };
+  enum class Tag : char { step, small, large };
+  void append(Tag tag, std::string_view head, std::string_view rest = {});
 
   Spool* spool_;
-  std::vector<Page> pages_;
-  std::string open_;  ///< The page after the last.
-  std::string loaded_;
-  std::optional<std::size_t> loaded_page_;
+  std::vector<Spool::Kept> pages_;
+  std::string open_;                ///< The page after the last.
+  std::vector<Spool::Kept> large_;  ///< Payloads that are not worth copying into a page.
+  Payload loaded_;
+  std::size_t loaded_page_ = 0;
+  Position forgotten_;
 };
 
 /// A mirror of the logs of ranks on other machines. For one thread at a time.
@@ -87,6 +102,8 @@ class Mirror {
   const Spool& spool() const { return spool_; }
 
  private:
+  Tape& tape_of(int rank) { return tapes_.try_emplace(rank, spool_).first->second; }
+
   Spool spool_;
   std::unordered_map<int, Tape> tapes_;
 };
