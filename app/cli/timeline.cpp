@@ -3,6 +3,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
+#include "core/network/formats/timelines.h"
+#include "core/network/formats/vef.h"
 #include "core/run/run_timeline.h"
 
 namespace gantry::cli {
@@ -20,7 +22,12 @@ int export_timeline(const Export& request) {
   if (timeline.spans.empty()) {
     tell(fmt::format("Run {} started no task. `gantry status` lists the other runs.", run.id));
   }
-  print(std::array{to_json, to_perfetto, to_svg}[request.format](timeline));
+  constexpr std::array kWriters{to_json, to_perfetto, to_svg};
+  if (request.format < kWriters.size()) {
+    print(kWriters[request.format](timeline));
+  } else {
+    network::to_vef(network::trace_of(timeline, fmt::format("Run {}", run.id)), print);
+  }
   return kAllDone;
 }
 
@@ -31,9 +38,9 @@ Command timeline_command() {
   return {"timeline",
           "Write when each task ran and what it used. It names no scan.",
           {run_option(request->run, "the latest"),
-           {"--format", "NAME", "json (the default), perfetto or svg",
+           {"--format", "NAME", "json (the default), perfetto, svg, or vef for its traffic",
             [request](const std::string& name) {
-              request->format = choose(name, {"json", "perfetto", "svg"});
+              request->format = choose(name, {"json", "perfetto", "svg", "vef"});
             }}},
           [request] { return export_timeline(*request); }};
 }

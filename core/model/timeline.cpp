@@ -64,6 +64,11 @@ int Lanes::place(Duration start, Duration end) {
 }
 
 std::string summary_of(const Timeline& timeline) {
+  if (timeline.ranks > 0) {
+    return fmt::format("{} and {} in {}.", counted(timeline.ranks, "rank"),
+                       counted(timeline.messages.size(), "message"),
+                       format_duration(timeline.makespan()));
+  }
   std::string text =
       fmt::format("{}{} in {}", timeline.is_prediction ? "Predicted: " : "",
                   counted(timeline.spans.size(), "task"), format_duration(timeline.makespan()));

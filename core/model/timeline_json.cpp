@@ -3,6 +3,7 @@
 #include <map>
 #include "core/model/overrun.h"
 #include "core/model/timeline.h"
+#include "core/model/timeline_ranks.h"
 #include "core/model/timeline_traffic.h"
 
 namespace gantry {
@@ -26,12 +27,12 @@ Json memory_json(const Usage& usage) {
   return usage.memory.count > 0 ? Json(usage.memory.count) : Json();
 }
 
-Json span_json(const Span& span) {
+Json span_json(const Timeline& timeline, const Span& span) {
   Json overran = Json::array();
   for (const Column column : overruns(span)) overran.push_back(name_of(column));
   // Assigned, since a braced list makes an array of each pair first.
   Json json;
-  json["instance"] = instance_name(span.instance);
+  json["instance"] = instance_name(timeline, span.instance);
   json["stage"] = span.stage;
   json["node"] = span.node;
   json["start"] = to_seconds(span.start);
@@ -40,6 +41,7 @@ Json span_json(const Span& span) {
   json["outcome"] = name_of(span.outcome);
   json["gpu"] = span.gpu ? Json(*span.gpu) : Json();
   json["threads"] = span.threads;
+  if (span.core) json["core"] = *span.core;
   json["reserved"] = amounts_json(span.reserved);
   json["cpu_seconds"] = to_seconds(span.peak.cpu_time);
   json["peak_memory"] = memory_json(span.peak);
@@ -89,6 +91,21 @@ Json marker_json(const Marker& marker) {
   return {{"time", to_seconds(marker.time)}, {"text", marker.text}};
 }
 
+Json count_json(const Count& count) {
+  return {{"name", count.name}, {"time", to_seconds(count.time)}, {"value", count.value}};
+}
+
+Json message_json(const RankMessage& message) {
+  Json json;
+  json["from"] = message.from;
+  json["to"] = message.to;
+  json["tag"] = message.tag;
+  json["bytes"] = message.bytes.count;
+  json["sent"] = to_seconds(message.sent);
+  json["received"] = to_seconds(message.received);
+  return json;
+}
+
 std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -131,6 +148,9 @@ std::string to_json(const Timeline& timeline) {
                            {"nodes", list_json(timeline.nodes, node_json)},
                            {"transfers", list_json(timeline.transfers, transfer_json)},
                            {"markers", list_json(timeline.markers, marker_json)},
+                           {"counts", list_json(timeline.counts, count_json)},
+                           {"ranks", timeline.ranks},
+                           {"messages", list_json(timeline.messages, message_json)},
                            {"tasks", Json::array()}});
   // The tasks are written one by one, since a tree of them all takes several times their text.
   text.resize(text.rfind(']'));
@@ -143,7 +163,7 @@ std::string to_json(const Timeline& timeline) {
                          {"memory", memory_json(sample.usage)},
                          {"gpu_memory", bytes_json(sample.usage.gpu_memory)}});
     }
-    Json task = span_json(span);
+    Json task = span_json(timeline, span);
     task["samples"] = std::move(samples);
     text += &span == timeline.spans.data() ? "" : ",";
     text += dump(task);
@@ -164,7 +184,7 @@ std::string to_perfetto(const Timeline& timeline) {
     const int thread = lanes.place(span.start, span.end) + 1;
     const std::string lane = "lane " + std::to_string(thread);
     if (thread > lanes_named) add("M", "thread_name", {{"name", lane}})["tid"] = ++lanes_named;
-    add("X", span.stage, span_json(span))
+    add("X", span.stage, span_json(timeline, span))
         .update({{"tid", thread},
                  {"ts", span.start.count()},
                  {"dur", (span.end - span.start).count()}});
@@ -184,6 +204,9 @@ std::string to_perfetto(const Timeline& timeline) {
     count(span.end, 0, {});
   }
   add_links(events, timeline);
+  for (const auto& [name, time, value] : timeline.counts) {
+    add("C", name, {{name, value}})["ts"] = time.count();
+  }
   for (const Marker& marker : timeline.markers) {
     add("i", marker.text, Json::object()).update({{"s", "g"}, {"ts", marker.time.count()}});
   }

@@ -59,6 +59,12 @@ Load load_of(const Timeline& timeline, Column column,
   for (const Span& span : timeline.spans) {
     if (counts && !counts(span)) continue;
     add(reserved, span.start, span.end, span.reserved[column]);
+    // A rank is not sampled: its CPU time is read each time that it gives its core up.
+    if (span.core && column == Column::kCpu && span.start < span.end) {
+      add(used, span.start, span.end,
+          std::llround(std::min(1.0, 1.0 * span.peak.cpu_time / (span.end - span.start)) * kWhole));
+      continue;
+    }
     const int missing = column != Column::kGpuMemory || span.gpu ? 1 : 0;
     // A sample tells of the time before it.
     Duration from = span.start;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/model/timeline_ranks.h"
+
 namespace gantry {
 namespace {
 
@@ -36,6 +38,16 @@ std::vector<int> critical_path(const Timeline& timeline) {
     of_task[{span.instance, stages.of_span[ending.second]}].push_back(ending);
   }
 
+  // A rank that had to wait for a message comes after the span that sent it.
+  std::map<int, Ending> last_sent;
+  const RankSpans ranks(timeline);
+  for (const RankMessage& message : timeline.messages) {
+    const auto from = ranks.sending(message.from, message.sent);
+    const auto to = ranks.receiving(message.to, message.received);
+    if (!from || !to || *from >= *to || message.sent > spans[*to].start) continue;
+    last_sent[*to] = std::max(last_sent[*to], {message.sent, *from});
+  }
+
   std::vector<int> path;
   for (std::optional step = all.back(); step;) {
     const int index = path.emplace_back(step->second);
@@ -49,6 +61,7 @@ std::vector<int> critical_path(const Timeline& timeline) {
     if (stage < timeline.after.size()) {
       for (const int parent : timeline.after[stage]) step = std::max(step, attempt_at(parent));
     }
+    if (last_sent.contains(index)) step = std::max(step, std::optional(last_sent[index]));
     if (step && span.start - step->first <= kHandOver) continue;
     const auto made_room = last_before(of_node[span.node], start);
     if (made_room && (!step || made_room->first > step->first)) step = made_room;

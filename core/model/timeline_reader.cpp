@@ -116,6 +116,12 @@ class Reader {
     for (const Json& marker : list(top, "markers")) {
       timeline_.markers.push_back({time_of(marker, "time"), text(marker, "text")});
     }
+    for (const Json& count : list(top, "counts")) {
+      timeline_.counts.push_back(
+          {text(count, "name"), time_of(count, "time"), bytes_of(count, "value").count});
+    }
+    timeline_.ranks = static_cast<int>(number(top, "ranks", kMostCount));
+    for (const Json& message : list(top, "messages")) add_message(message);
     return std::move(timeline_);
   }
 
@@ -132,6 +138,9 @@ class Reader {
                        maybe_bytes(task, "peak_gpu_memory")}};
     std::tie(span.start, span.end) = interval_of(task);
     if (!field(task, "gpu").is_null()) span.gpu = static_cast<int>(number(task, "gpu", kMostCount));
+    if (!field(task, "core").is_null()) {
+      span.core = static_cast<int>(number(task, "core", kMostCount));
+    }
     std::int64_t most = std::ranges::max(span.reserved.values);
     Sample last{span.start};
     for (const Json& sample : list(task, "samples")) {
@@ -152,15 +161,27 @@ class Reader {
     throw Error("in task {}, {}", timeline_.spans.size() + 1, error.what());
   }
 
-  /// "scan-12" and "12" keep their number, and other names get one that is out of their way.
+  /// "scan-12", "rank-12" and "12" keep their number, and other names get one that is out of their
+  /// way.
   std::int64_t instance_named(const std::string& name) {
     constexpr std::int64_t kFirstGiven = 1'000'000;
     const char* end = name.data() + name.size();
-    const char* digits = name.data() + (name.starts_with("scan-") ? name.find('-') + 1 : 0);
+    const bool has_noun = name.starts_with("scan-") || name.starts_with("rank-");
+    const char* digits = name.data() + (has_noun ? name.find('-') + 1 : 0);
     std::int64_t instance = 0;
     const auto [stop, error] = std::from_chars(digits, end, instance);
     if (stop == end && error == std::errc{}) return instance;
     return given_.try_emplace(name, kFirstGiven + given_.size()).first->second;
+  }
+
+  void add_message(const Json& message) {
+    const auto rank = [&](std::string_view name) {
+      return static_cast<int>(number(message, name, timeline_.ranks - 1, {}));
+    };
+    const Json& tag = field(message, "tag");
+    timeline_.messages.push_back(
+        {rank("from"), rank("to"), tag.is_number_integer() ? tag.get<int>() : 0,
+         bytes_of(message, "bytes"), time_of(message, "sent"), time_of(message, "received")});
   }
 
   void add_stage(const Json& stage) {

@@ -7,6 +7,7 @@
 #include "core/model/timeline.h"
 #include "core/model/timeline_axis.h"
 #include "core/model/timeline_load.h"
+#include "core/model/timeline_ranks.h"
 #include "core/model/timeline_traffic.h"
 
 namespace gantry {
@@ -86,7 +87,8 @@ class Drawing : Svg {
     text(kLeft - 8, y_ + 15, "Tasks", R"(text-anchor="end")");
     for (std::size_t i = 0; i < lanes.size(); ++i) {
       const Span& span = timeline_.spans[i];
-      const std::string label = instance_name(span.instance) + " " + span.stage;
+      const std::string label =
+          instance_name(timeline_, span.instance) + (timeline_.ranks > 0 ? "" : " " + span.stage);
       bar({span.start, span.end}, y_ + lanes[i] * height, height,
           fmt::format(R"(fill="{}" {})", colour(stages_.of_span[i]), style_of(span)),
           fmt::format(

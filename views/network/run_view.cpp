@@ -28,7 +28,7 @@ RunView::RunView(std::shared_ptr<RunFeed> feed, const std::function<void()>& rep
                          })),
       details_(new FactsPanel),
       replay_(button({}, "Analyse as a trace", "replay",
-                     "Replay the run's transfers, and see what sleeping links would save", replay)),
+                     "Replay the run's traffic, and see what sleeping links would save", replay)),
       export_(make_export_button([this](QMenu& menu) {
         offer_figures(menu, {figure_, &player_->figure()}, feed_->name(), feed_->file());
       })) {
@@ -63,7 +63,8 @@ void RunView::take(bool is_another) {
     tell("");
   }
   export_->setEnabled(absence.isEmpty());
-  replay_->setEnabled(absence.isEmpty() && !shown.timeline->transfers.empty());
+  replay_->setEnabled(absence.isEmpty() &&
+                      !(shown.timeline->transfers.empty() && shown.timeline->messages.empty()));
   if (!absence.isEmpty()) {
     message_->setText(absence);
     set_role(message_, problem().isEmpty() ? "muted" : "bad");

@@ -114,6 +114,7 @@ Legend::Legend(const Survey& survey, int width) {
     }
     add(to_qt(survey.stages.names[stage]), stage_colour(stage));
   }
+  if (!survey.arrows.empty()) add("—● message", {});
   if (survey.has_failed) add("× failed", bar_colour(0, Look::kFailed));
   if (survey.has_stopped) add("stopped", bar_colour(0, Look::kStopped));
   if (survey.has_repeats) add("repeated", theme().text, Look::kRepeated);

@@ -1,5 +1,6 @@
 #include <QImage>
 #include <QPainter>
+#include <QPainterStateGuard>
 #include <QStaticText>
 #include <array>
 
@@ -75,6 +76,11 @@ class RowPainter {
         continue;
       }
       if (bar->look == Look::kFailed) write(room, "×");
+      if (survey.timeline->ranks > 0) {
+        if (!by_scan && !write(room, survey.scan_name(span->instance)))
+          write(room, std::to_string(span->instance));
+        continue;
+      }
       if (!write(room, span->stage)) {
         const auto letters =
             static_cast<std::size_t>(std::max(room.width() / kLetterWidth - 1, 0.0));
@@ -161,6 +167,39 @@ void paint_path(QPainter& painter, const Scene& scene) {
   painter.drawLines(links);
 }
 
+/// Those of the chosen spans, and the others in view where they are few enough to follow.
+void paint_messages(QPainter& painter, const Scene& scene) {
+  constexpr int kMostArrows = 300;
+  constexpr double kHead = 2.2, kFaint = 0.4;
+  const Gantt& gantt = scene.gantt;
+  QList<QLineF> chosen, others;
+  for (const auto& [message, from, to] : gantt.survey->arrows) {
+    if (message->received.count() < scene.scale.window.from ||
+        message->sent.count() > scene.scale.window.to || !gantt.bar(from) || !gantt.bar(to)) {
+      continue;
+    }
+    const auto is_end = [&](std::optional<int> item) { return item == from || item == to; };
+    QList<QLineF>& lines = is_end(scene.selection.item) || is_end(scene.hovered) ? chosen : others;
+    if (lines.size() > kMostArrows) continue;
+    // From low in one bar to high in the other, so that those within a row slope too.
+    const QRectF sender = scene.box_of(*gantt.bar(from)), receiver = scene.box_of(*gantt.bar(to));
+    lines.emplace_back(scene.scale.x_of(message->sent), sender.bottom() - sender.height() / 4,
+                       scene.scale.x_of(message->received), receiver.top() + receiver.height() / 5);
+  }
+  const QPainterStateGuard guard(&painter);
+  painter.setRenderHint(QPainter::Antialiasing);
+  const auto paint = [&](const QList<QLineF>& lines, const QPen& pen) {
+    painter.setPen(pen);
+    painter.setBrush(pen.color());
+    painter.drawLines(lines);
+    for (const QLineF& line : lines) painter.drawEllipse(line.p2(), kHead, kHead);
+  };
+  QColor faint = theme().text;
+  faint.setAlphaF(kFaint);
+  if (others.size() <= kMostArrows) paint(others, QPen(faint, 1));
+  paint(chosen, QPen(theme().accent, 1.5));
+}
+
 void outline(QPainter& painter, const Scene& scene, std::optional<int> item, const QPen& pen) {
   const Bar* bar = item ? scene.gantt.bar(*item) : nullptr;
   if (!bar) return;
@@ -193,7 +232,8 @@ void paint_rows(QPainter& painter, const Scene& scene) {
   painter.setClipRect(bars.adjusted(-1, 0, 1, 0));
   scene.stripe(painter, bars);
   rows.paint_labels();
-  if (gantt.arrangement.shows_critical_path) paint_path(painter, scene);
+  gantt.arrangement.shows_critical_path ? paint_path(painter, scene)
+                                        : paint_messages(painter, scene);
   outline(painter, scene, scene.hovered, QPen(theme().text, 1));
   outline(painter, scene, scene.selection.item,
           QPen(theme().text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));

@@ -89,7 +89,6 @@ QWidget* TimelinePage::make_tools() {
     tool->setFocusPolicy(Qt::TabFocus);
   }
   filter_ = named(new QLineEdit, "filter", "Filter the tasks");
-  filter_->setPlaceholderText("Scan, stage, device or outcome");
   filter_->addAction(icon("search", &Theme::muted), QLineEdit::LeadingPosition);
   filter_->setFixedWidth(250);
   connect(filter_, &QLineEdit::textChanged, this, &TimelinePage::arrange);
@@ -182,13 +181,18 @@ void TimelinePage::describe() {
   const Survey& survey = *gantt->survey;
   const std::size_t tasks = survey.timeline->spans.size();
   const std::optional<Progress>& live = feed_->snapshot().progress;
+  const bool has_ranks = survey.timeline->ranks > 0;
+  grouping_->setItemText(0, has_ranks ? "By core" : "By device");
+  grouping_->setItemText(1, has_ranks ? "By rank" : "By scan");
+  filter_->setPlaceholderText(has_ranks ? "Rank, node or outcome"
+                                        : "Scan, stage, device or outcome");
   std::string text = summary_of(*survey.timeline);
   if (!trimmed(gantt->arrangement.filter).empty()) {
     text = fmt::format("The filter finds {} of {}.", gantt->matches, counted(tasks, "task"));
   } else if (gantt->arrangement.shows_critical_path) {
     text = fmt::format("The critical path has {} of {}.", survey.critical.size(),
                        counted(tasks, "task"));
-  } else if (live) {
+  } else if (live && !has_ranks) {
     text = fmt::format("{} running, and {} of {} done.", counted(live->running.size(), "task"),
                        live->scans.done, counted(live->scans.total(), "scan"));
     if (live->time_left) text += fmt::format(" About {} left.", format_duration(*live->time_left));

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/model/timeline_ranks.h"
 #include "core/model/timeline_traffic.h"
+#include "core/network/builder.h"
 
 namespace gantry::network {
 namespace {
@@ -20,9 +22,41 @@ Duration duration_of(double seconds) {
 
 std::string rank_name(int rank) { return fmt::format("rank-{}", rank); }
 
+/// A rank computes for as long as it held a core, so a replay gives each rank a core of its own.
+Trace trace_of_ranks(const Timeline& timeline, const std::string& name) {
+  TraceBuilder builder(name, "Gantry timeline", timeline.ranks);
+  // At one moment sends go first, which cannot make ranks wait for each other in a circle.
+  std::vector<std::tuple<Duration, bool, int>> events;
+  for (int index = 0; const RankMessage& message : timeline.messages) {
+    events.emplace_back(message.sent, false, index);
+    events.emplace_back(message.received, true, index++);
+  }
+  std::ranges::sort(events);
+  const RankSpans spans(timeline);
+  std::vector<Duration> computed(timeline.ranks);
+  const auto compute_until = [&](int rank, Duration time) {
+    const Duration held = spans.held(rank, time);
+    builder.compute(rank, to_seconds(held - std::exchange(computed[rank], held)));
+  };
+  for (const auto& [time, is_receipt, index] : events) {
+    const RankMessage& message = timeline.messages[index];
+    compute_until(is_receipt ? message.to : message.from, time);
+    is_receipt ? builder.receive(message.to, message.from, index)
+               : builder.send(message.from, message.to, index, message.bytes.count);
+  }
+  for (int rank = 0; rank < timeline.ranks; ++rank) compute_until(rank, Duration::max());
+  Trace trace = std::move(builder).finish();
+  trace.remarks.emplace_back("Collectives count as the messages that they were made of.");
+  for (const Marker& marker : timeline.markers) {
+    if (marker.text.ends_with("left out")) trace.lacks.push_back(marker.text + '.');
+  }
+  return trace;
+}
+
 }  // namespace
 
 Trace trace_of(const Timeline& timeline, const std::string& name) {
+  if (timeline.ranks > 0) return trace_of_ranks(timeline, name);
   if (timeline.transfers.empty()) {
     throw Error("{} has no transfers between nodes, so there is no traffic to analyse.", name);
   }

@@ -10,7 +10,8 @@
 
 namespace gantry::network {
 
-/// Each node is a rank, and each transfer a message that starts when it did in the run.
+/// An MPI program's own ranks and messages. Of any other run, each node is a rank, and each
+/// transfer a message that starts when it did in the run.
 Trace trace_of(const Timeline& timeline, const std::string& name);
 
 /// Makes a timeline of the start of a replay: a node for each rank, a span for each stretch of

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "core/network/cancel.h"
 #include "core/network/trace.h"
@@ -15,5 +16,7 @@ Trace parse_vef(const std::string& name, std::string_view text);
 
 /// As VEF3, in nanoseconds. The file appears whole or not at all.
 void write_vef(const Trace& trace, const std::filesystem::path& path);
+/// The same text, a piece at a time.
+void to_vef(const Trace& trace, const std::function<void(std::string_view)>& take);
 
 }  // namespace gantry::network

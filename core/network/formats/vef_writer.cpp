@@ -39,7 +39,9 @@ std::pair<std::int64_t, std::int64_t> sizes_of(const Record& record, const Colle
   }
 }
 
-void write_records(const Trace& trace, const Descriptor& file, const std::filesystem::path& path) {
+}  // namespace
+
+void to_vef(const Trace& trace, const std::function<void(std::string_view)>& take) {
   fmt::memory_buffer text;
   const auto out = fmt::appender(text);
   fmt::format_to(out, "VEF3 {} {} {} {} {} 0 1000\n", trace.ranks,
@@ -71,13 +73,11 @@ void write_records(const Trace& trace, const Descriptor& file, const std::filesy
                    record.after == Event::kCollective ? "G" : "",
                    record.cause == kNone ? kNone : ids[record.cause]);
     if (text.size() < kPieceBytes) continue;
-    write_all(file, {text.data(), text.size()}, path);
+    take({text.data(), text.size()});
     text.clear();
   }
-  write_all(file, {text.data(), text.size()}, path);
+  take({text.data(), text.size()});
 }
-
-}  // namespace
 
 void write_vef(const Trace& trace, const std::filesystem::path& path) {
   const std::filesystem::path target = weakly_canonical(absolute(path));
@@ -86,7 +86,8 @@ void write_vef(const Trace& trace, const std::filesystem::path& path) {
   }
   const auto partial = target.parent_path() / (".gantry-new-" + target.filename().string());
   try {
-    write_records(trace, open_file(partial, O_WRONLY | O_CREAT | O_TRUNC), path);
+    const Descriptor file = open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+    to_vef(trace, [&](std::string_view piece) { write_all(file, piece, path); });
     rename(partial, target);
   } catch (...) {
     unlink(partial.c_str());

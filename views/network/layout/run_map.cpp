@@ -43,6 +43,31 @@ double share_of(const Span& span, const Node& node) {
                    memory > 0 ? span.reserved[Column::kGpuMemory] / memory : 1});
 }
 
+/// Sent, and not yet taken by their ranks.
+void add_messages_under_way(Facts& facts, const Timeline& timeline, Duration time) {
+  constexpr int kMostListed = 12;
+  const std::size_t heading = facts.list.size();
+  facts.list.push_back({"Messages under way", ""});
+  int count = 0;
+  for (const RankMessage& message : timeline.messages) {
+    if (message.sent > time || message.received <= time || ++count > kMostListed) continue;
+    facts.list.push_back(
+        {fmt::format("Rank {} to {}", message.from, message.to), format_size(message.bytes)});
+  }
+  facts.list[heading].value = std::to_string(count);
+}
+
+/// What ranks send each other, whether or not it leaves a node.
+Steps rate_of_messages(const Timeline& timeline) {
+  std::vector<Transfer> sends;
+  sends.reserve(timeline.messages.size());
+  std::vector<const Transfer*> all;
+  for (const RankMessage& message : timeline.messages)
+    all.push_back(
+        &sends.emplace_back(Transfer{{}, {}, {}, message.bytes, message.sent, message.sent}));
+  return rate_of(all);
+}
+
 }  // namespace
 
 RunMap::RunMap(std::shared_ptr<const Timeline> timeline, ScanNames names,
@@ -110,12 +135,14 @@ void RunMap::add_machines(const std::vector<MachineStatus>& live) {
 
 void RunMap::chart_traffic() {
   const Duration length = std::max(end_, Duration(kTrafficBars));
-  const Steps rate = load_of(*timeline_, Column::kNetwork).used;
+  const bool has_ranks = timeline_->ranks > 0;
+  const Steps rate =
+      has_ranks ? rate_of_messages(*timeline_) : load_of(*timeline_, Column::kNetwork).used;
   const auto edge = [&](int bar) { return from_seconds(to_seconds(length) * bar / kTrafficBars); };
   std::vector<double> bits(kTrafficBars);
   for (int bar = 0; bar < kTrafficBars; ++bar)
     bits[bar] = 8.0 * rate.peak(edge(bar), edge(bar + 1));
-  traffic_ = {.title = "Traffic between all nodes",
+  traffic_ = {.title = has_ranks ? "Messages between all ranks" : "Traffic between all nodes",
               .note = timeline_->is_prediction ? "predicted" : "",
               .series = {{"Traffic", std::move(bits)}},
               .format = [](double value) { return format_rate(value / 8); }};
@@ -200,6 +227,7 @@ Facts RunMap::facts(Duration time) const {
   for (const auto [stage, count] : tasks) {
     facts.list.push_back({stages_.names[stage], counted(count, "task"), stage});
   }
+  if (timeline_->ranks > 0) add_messages_under_way(facts, *timeline_, time);
   return facts;
 }
 
@@ -226,8 +254,12 @@ Facts RunMap::facts(int index, Duration time) const {
   for (const auto& device : now.devices) {
     for (const Activity::Task& task : device) {
       const Span& span = timeline_->spans[task.span];
-      add(span.stage + " of " + scan_name(names_, span.instance),
-          device_name(std::string(kLocalNode), span.gpu), task.stage);
+      const std::string name = scan_name(*timeline_, names_, span.instance);
+      if (timeline_->ranks > 0) {
+        add(name, core_name({.core = span.core}), task.stage);
+      } else {
+        add(span.stage + " of " + name, device_name(std::string(kLocalNode), span.gpu), task.stage);
+      }
     }
   }
   return facts;

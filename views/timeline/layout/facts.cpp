@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.h"
 #include "core/model/timeline_axis.h"
@@ -35,6 +36,42 @@ std::string reserved_in(const Track& track, TimeRange range) {
   return format_load(track.column, track.load.reserved.peak(range.from, range.to));
 }
 
+void add_messages(Facts& facts, const Timeline& timeline, TimeRange range) {
+  int count = 0;
+  double bytes = 0;
+  for (const RankMessage& message : timeline.messages) {
+    if (message.sent < range.from || message.sent > range.to) continue;
+    ++count;
+    bytes += message.bytes.count;
+  }
+  facts.list.push_back(
+      {"Messages", fmt::format("{}, {}", count, format_size({std::llround(bytes)}))});
+}
+
+Facts facts_of_rank(const Survey& survey, int item) {
+  constexpr std::size_t kMostFacts = 24;
+  const Span& span = *survey.span(item);
+  Facts facts{fmt::format("Rank {}", span.instance), {{"Device", core_name(span)}}};
+  if (survey.stages.of_span[item] > 0) facts.list.push_back({"Attempt", span.stage});
+  if (span.outcome != Outcome::kDone)
+    facts.list.push_back({"Outcome", std::string(name_of(span.outcome))});
+  add_times(facts, span.start, span.end);
+  facts.list.push_back({"CPU time", format_duration(span.peak.cpu_time)});
+  int unlisted = 0;
+  for (const auto& [message, from, to] : survey.arrows) {
+    if (from != item && to != item) continue;
+    if (facts.list.size() == kMostFacts) {
+      ++unlisted;
+      continue;
+    }
+    facts.list.push_back({from == item ? fmt::format("To rank {}", message->to)
+                                       : fmt::format("From rank {}", message->from),
+                          format_size(message->bytes)});
+  }
+  if (unlisted > 0) facts.list.push_back({"More messages", std::to_string(unlisted)});
+  return facts;
+}
+
 }  // namespace
 
 Facts facts_of_item(const Survey& survey, int item) {
@@ -48,6 +85,7 @@ Facts facts_of_item(const Survey& survey, int item) {
     }
     return facts;
   }
+  if (survey.timeline->ranks > 0) return facts_of_rank(survey, item);
   const Span& span = *survey.span(item);
   Facts facts{span.stage + " of " + survey.scan_name(span.instance)};
   const auto add = [&](const char* name, std::string value) {
@@ -96,6 +134,10 @@ Facts facts_of_range(const Survey& survey, TimeRange range) {
   const Duration length = range.to - range.from;
   Facts facts{moment(range.from, length) + " to " + moment(range.to, length),
               {{"Duration", format_duration(length)}, {"Tasks", std::to_string(tasks)}}};
+  if (survey.timeline->ranks > 0) {
+    facts.list.back().name = "Turns on a core";
+    add_messages(facts, *survey.timeline, range);
+  }
   if (failed > 0) facts.list.push_back({"Failed", std::to_string(failed)});
   for (const Track& track : survey.tracks) {
     if (track.column == Column::kNetwork) {

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/model/timeline_path.h"
+#include "core/model/timeline_ranks.h"
 #include "core/model/timeline_traffic.h"
 
 namespace gantry::views {
@@ -25,9 +26,9 @@ std::vector<bool> filtered(const Survey& survey, const std::string& filter) {
   std::vector<std::string> words;
   std::istringstream text(lower_case(filter));
   for (std::string word; text >> word;) {
-    // The number of "GPU 1" is no word of its own.
+    // The number of "GPU 1" or "rank 1" is no word of its own.
     const bool is_number = word.find_first_not_of("0123456789") == std::string::npos;
-    if (is_number && !words.empty() && words.back() == "gpu") {
+    if (is_number && !words.empty() && (words.back() == "gpu" || words.back() == "rank")) {
       words.back() += ' ' + word + '\n';
     } else {
       words.push_back(word);
@@ -61,8 +62,20 @@ void add_group(Gantt& gantt, std::string title, std::optional<std::int64_t> inst
   gantt.groups.push_back({std::move(title), instance, first, std::max(lanes.count(), 1)});
 }
 
+/// Ranks have a row for each core, so that a slow one shows.
+void add_cores(Gantt& gantt, const std::vector<Bar>& bars) {
+  const std::vector<Span>& spans = gantt.survey->timeline->spans;
+  std::map<std::tuple<bool, std::string_view, int>, std::vector<Bar>> cores;
+  for (const Bar& bar : bars) {
+    const Span& span = spans[bar.item];
+    cores[{span.node != Node().name, span.node, span.core.value_or(0)}].push_back(bar);
+  }
+  for (const auto& [core, own] : cores) add_group(gantt, core_name(spans[own[0].item]), {}, own);
+}
+
 void add_devices(Gantt& gantt, const std::vector<Bar>& bars) {
   const Timeline& timeline = *gantt.survey->timeline;
+  if (timeline.ranks > 0) return add_cores(gantt, bars);
   // Nodes keep their order, and a device that ran nothing is shown idle.
   std::map<std::string_view, int> ranks;
   const auto rank_of = [&](std::string_view node) {
@@ -91,7 +104,8 @@ void add_scans(Gantt& gantt, const std::vector<Bar>& bars, const std::vector<boo
   for (const Span& span : spans) {
     const auto scan = scans.extract(span.instance);
     if (scan && std::ranges::any_of(scan.mapped(), [&](const Bar& b) { return passes[b.item]; })) {
-      add_group(gantt, instance_name(span.instance), span.instance, scan.mapped());
+      add_group(gantt, scan_name(*gantt.survey->timeline, {}, span.instance), span.instance,
+                scan.mapped());
     }
   }
 }
@@ -117,11 +131,19 @@ Survey::Survey(std::shared_ptr<const Timeline> surveyed, ScanNames scan_names)
       tracks(tracks_of(*timeline)) {
   std::map<std::pair<std::int64_t, int>, int> counts;
   for (const Span& span : timeline->spans) {
-    tries.push_back(++counts[{span.instance, stages.of_span[tries.size()]}]);
+    // A rank has many spans in one attempt, and its reruns are a stage.
+    tries.push_back(timeline->ranks > 0 ? 1
+                                        : ++counts[{span.instance, stages.of_span[tries.size()]}]);
     has_repeats |= tries.back() > 1;
     has_failed |= span.outcome == Outcome::kFailed;
     has_stopped |= was_stopped(span);
     end = std::max(end, span.end);
+  }
+  const RankSpans ranks(*timeline);
+  for (const RankMessage& message : timeline->messages) {
+    const auto from = ranks.sending(message.from, message.sent);
+    const auto to = ranks.receiving(message.to, message.received);
+    if (from && to) arrows.push_back({&message, *from, *to});
   }
   for (const Transfer& transfer : timeline->transfers) end = std::max(end, transfer.end);
   for (const Marker& marker : timeline->markers) end = std::max(end, marker.time);
@@ -135,7 +157,8 @@ const Transfer* Survey::transfer(int item) const {
   return span(item) ? nullptr : &transfers[item - timeline->spans.size()];
 }
 
-std::string scan_name(const ScanNames& names, std::int64_t instance) {
+std::string scan_name(const Timeline& timeline, const ScanNames& names, std::int64_t instance) {
+  if (timeline.ranks > 0) return "rank " + std::to_string(instance);
   const auto found = names.find(instance);
   return found == names.end() ? instance_name(instance) : found->second;
 }

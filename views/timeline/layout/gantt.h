@@ -16,8 +16,14 @@ namespace gantry::views {
 
 /// Scans' IDs by instance. They are kept apart from the timeline, which is what gets exported.
 using ScanNames = std::map<std::int64_t, std::string>;
-/// Or else its name in exports.
-std::string scan_name(const ScanNames& names, std::int64_t instance);
+/// Or else its name in exports. A rank is "rank 12".
+std::string scan_name(const Timeline& timeline, const ScanNames& names, std::int64_t instance);
+
+/// A message between ranks, from one span to another.
+struct Arrow {
+  const RankMessage* message;
+  int from, to;
+};
 
 /// What follows from a timeline, however it is arranged.
 struct Survey {
@@ -26,13 +32,16 @@ struct Survey {
   /// Items number the spans, and then the transfers. One of these two is null.
   const Span* span(int item) const;
   const Transfer* transfer(int item) const;
-  std::string scan_name(std::int64_t instance) const { return views::scan_name(names, instance); }
+  std::string scan_name(std::int64_t instance) const {
+    return views::scan_name(*timeline, names, instance);
+  }
 
   std::shared_ptr<const Timeline> timeline;
   ScanNames names;
   StageIndex stages;
   std::vector<Transfer> transfers;  ///< Those that get a bar.
   std::vector<int> tries;           ///< For each span, which attempt at its task it is, from 1.
+  std::vector<Arrow> arrows;
   std::vector<int> critical;
   std::vector<Track> tracks;
   Duration end{};

@@ -36,4 +36,9 @@ std::string device_name(const std::string& node, std::optional<int> gpu) {
   return (node == Node().name ? "" : node + ' ') + (gpu ? "GPU " + std::to_string(*gpu) : "CPU");
 }
 
+std::string core_name(const Span& span) {
+  return (span.node == Node().name ? "" : span.node + ' ') + "core " +
+         std::to_string(span.core.value_or(0));
+}
+
 }  // namespace gantry::views

@@ -22,5 +22,7 @@ std::vector<Track> tracks_of(const Timeline& timeline);
 
 /// "GPU 1" or "CPU", after the node's name unless that is this machine.
 std::string device_name(const std::string& node, std::optional<int> gpu);
+/// "core 1", "north core 0". For the span of a rank.
+std::string core_name(const Span& span);
 
 }  // namespace gantry::views
