@@ -14,7 +14,9 @@ std::vector<fs::path> shipped_lessons() {
   for (const auto& entry : fs::directory_iterator(resource_folder() / "lessons")) {
     if (entry.path().extension() == ".toml") files.push_back(entry.path());
   }
-  std::ranges::sort(files);
+  std::ranges::sort(files, {}, [](const fs::path& file) {
+    return std::pair{std::strtol(file.filename().c_str(), nullptr, 10), file};
+  });
   return files;
 }
 

@@ -19,7 +19,7 @@ std::vector<std::string> sentences(const std::vector<Note>& notes) {
 }
 
 TEST(ShippedLessons, EachAnswerStatesNumbersThatTheSimulatorBearsOut) {
-  ASSERT_EQ(shipped_lessons().size(), 9);
+  ASSERT_EQ(shipped_lessons().size(), 10);
   for (const std::filesystem::path& file : shipped_lessons()) {
     SCOPED_TRACE(file);
     const Race played = race(read_lesson(file));

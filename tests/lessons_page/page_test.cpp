@@ -46,7 +46,7 @@ class Lessons : public Workplace {
 };
 
 TEST_F(Lessons, StepsForwardAndBackWithTheReasons) {
-  EXPECT_EQ(find<QComboBox>(page, "lessons").count(), 9);
+  EXPECT_EQ(find<QComboBox>(page, "lessons").count(), 10);
   EXPECT_EQ(text("time"), "Start");
   click(find(page, "next"));
   const std::string first = text("notes");
