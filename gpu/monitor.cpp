@@ -34,7 +34,8 @@ class Nvml final : public GpuMonitor {
       all.push_back({uuid.data(),
                      name.data(),
                      {static_cast<std::int64_t>(memory.free)},
-                     mode == NVML_COMPUTEMODE_EXCLUSIVE_PROCESS});
+                     mode == NVML_COMPUTEMODE_EXCLUSIVE_PROCESS,
+                     {static_cast<std::int64_t>(memory.total)}});
     }
     const char* setting = std::getenv("CUDA_VISIBLE_DEVICES");
     if (!setting) return all;

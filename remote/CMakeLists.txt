@@ -1,3 +1,6 @@
+add_subdirectory(cuda)
+add_subdirectory(mpi)
+
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/protocol/messages.pb")
 add_custom_command(OUTPUT "${generated}.cc" "${generated}.h"
   COMMAND protobuf::protoc "--proto_path=${PROJECT_SOURCE_DIR}" "--cpp_out=${PROJECT_BINARY_DIR}"
@@ -5,6 +8,6 @@ add_custom_command(OUTPUT "${generated}.cc" "${generated}.h"
   DEPENDS protocol/messages.proto)
 
 gantry_library(gantry_remote ADD "${generated}.cc"
-  LINK gantry_engine protobuf::libprotobuf-lite zstd::libzstd_shared)
+  LINK gantry_engine gantry_cuda_record protobuf::libprotobuf-lite zstd::libzstd_shared)
 # As a system folder, so that generated code is neither warned about nor tidied.
 target_include_directories(gantry_remote SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-/// These must match the node's own loader, so they are never copied.
+constexpr std::string_view kLoader = "/lib64/ld-linux-x86-64.so.2";
 constexpr std::array kPartsOfGlibc{"libc.so",       "libm.so",  "libmvec.so", "libdl.so",
                                    "libpthread.so", "librt.so", "libutil.so", "libresolv.so"};
 /// Desktops that share an account may have different builds.
@@ -23,21 +23,12 @@ constexpr std::size_t kBuildsAlwaysKept = 3;
 constexpr auto kRecentUse = 2h;
 
 void add_libraries(const fs::path& program, BuildFiles& files) {
-  // What ldd does.
-  const Answer answer = Host{std::string(kLocalNode), {}}.run(
-      "LD_TRACE_LOADED_OBJECTS=1 " + shell_word(program.native()), 1min, {});
-  if (answer.ending.code != 0) {
-    throw Refusal("`{}` cannot be run ({}). Install Gantry again.", program.string(),
-                  answer.ending.last_words());
-  }
-  std::istringstream lines(answer.output);
-  for (std::string name, rest; lines >> name && std::getline(lines, rest);) {
-    // " => PATH (ADDRESS)"
-    const std::size_t start = rest.find('/'), end = rest.rfind(" (");
-    const auto is_it = [&](const char* part) { return name.starts_with(part); };
-    if (start >= end || name.starts_with('/') || std::ranges::any_of(kPartsOfGlibc, is_it))
-      continue;
-    files[fs::path("lib") / name] = rest.substr(start, end - start);
+  for (const auto& [name, path] : loaded_libraries(program)) {
+    if (path.empty()) {
+      throw Refusal("`{}` cannot be run without `{}`. Install Gantry again.", program.string(),
+                    name);
+    }
+    files[fs::path("lib") / name] = path;
   }
 }
 
@@ -62,10 +53,45 @@ void remove_old_builds(const fs::path& folder) {
 
 }  // namespace
 
+std::map<std::string, fs::path> loaded_libraries(const fs::path& program) {
+  // What ldd does. For a program that is not dynamic, the loader prints no such lines.
+  const Answer answer = Host{std::string(kLocalNode), {}}.run(
+      fmt::format("cd {0} && {1} --verify {2} && LD_TRACE_LOADED_OBJECTS=1 {1} {2}",
+                  shell_word(fs::current_path().native()), kLoader,
+                  shell_word(fs::canonical(program).native())),
+      1min, {});
+  std::map<std::string, fs::path> libraries;
+  std::istringstream lines(answer.output);
+  for (std::string name, rest; lines >> name && std::getline(lines, rest);) {
+    // " => PATH (ADDRESS)", or " => not found"
+    constexpr std::string_view kArrow = " => ";
+    const auto is_it = [&](const char* part) { return name.starts_with(part); };
+    if (!rest.starts_with(kArrow) || name.starts_with('/') ||
+        std::ranges::any_of(kPartsOfGlibc, is_it)) {
+      continue;
+    }
+    const std::size_t end = rest.rfind(" (");
+    libraries[name] = end == std::string::npos
+                          ? fs::path()
+                          : fs::absolute(rest.substr(kArrow.size(), end - kArrow.size()));
+  }
+  return libraries;
+}
+
 BuildFiles own_build() {
   BuildFiles files;
   for (const char* name : {"gantry-agent", "gantry-stage"}) {
     add_libraries(files[fs::path("bin") / name] = program_folder() / name, files);
+  }
+  // A checkout has these only once they are built.
+  for (const char* name : {"gantry-cuda-server", "gantry-ranks"}) {
+    if (!fs::exists(program_folder() / name)) continue;
+    add_libraries(files[fs::path("bin") / name] = program_folder() / name, files);
+  }
+  const fs::path mpi = "lib/gantry/mpi";
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(program_folder().parent_path() / mpi, ignored)) {
+    if (entry.is_regular_file()) files[mpi / entry.path().filename()] = entry.path();
   }
   for (const char* folder : {"models", "fsaverage5", "fonts"}) {
     for (const auto& entry : fs::directory_iterator(resource_folder() / folder)) {

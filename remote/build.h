@@ -14,7 +14,11 @@ inline constexpr std::string_view kMachinePrefix = "gantry-machine-";
 /// Each file's path here, by its path in the build.
 using BuildFiles = std::map<std::filesystem::path, std::filesystem::path>;
 
-/// The agent and gantry-stage beside this program, the libraries that they load, and their data.
+/// The shared libraries that `program` loads, by the names that it asks for, less glibc's, which
+/// must match a machine's own loader. A path is empty for one that is missing. It is not run.
+std::map<std::string, std::filesystem::path> loaded_libraries(const std::filesystem::path& program);
+
+/// The programs that run on nodes, the libraries that they load, and their data.
 BuildFiles own_build();
 
 /// The name of the build's folder on a node.

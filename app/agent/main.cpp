@@ -17,6 +17,8 @@
 #include "gpu/monitor.h"
 #include "remote/agent/daemon.h"
 #include "remote/build.h"
+#include "remote/exec/host.h"
+#include "remote/exec/move.h"
 #include "remote/stream/meter.h"
 #include "remote/stream/relay.h"
 
@@ -53,7 +55,8 @@ bool serve_here(DaemonOptions options, bool detaches) {
     if (detaches && daemon(0, 0) != 0) throw Error("It cannot fork: {}.", last_system_error());
     for (const char* name : {"TMPDIR", "CUDA_CACHE_PATH"}) setenv(name, scratch.c_str(), 1);
     host::Devices devices = host::find_devices(*monitor, true);
-    return UsableGpus{std::move(devices.usable), std::move(devices.problems)};
+    return UsableGpus{std::move(devices.usable), std::move(devices.problems),
+                      std::move(devices.spare)};
   };
   return serve(options, *monitor, is_stopped);
 }
@@ -72,7 +75,7 @@ void start_daemon(const DaemonOptions& options) {
   if (status != 0) std::exit(1);
 }
 
-int attach(DaemonOptions options) {
+Descriptor reach_daemon(DaemonOptions options) {
   constexpr auto kPatience = 5s;
   constexpr auto kPause = 50ms;
   const bool may_start = options.folder.empty();
@@ -83,7 +86,7 @@ int attach(DaemonOptions options) {
       start_daemon(options);
       socket = connect_to_daemon(options.folder, program_folder());
     }
-    if (socket) relay_and_exit(socket);
+    if (socket) return socket;
   }
   throw Error("No daemon listens in `{}`.", options.folder.string());
 }
@@ -115,7 +118,12 @@ DaemonOptions read_options(std::span<const std::string> words) {
 
 int dispatch(std::span<const std::string> words) {
   const std::string verb = words.empty() ? "" : words[0];
-  if (verb == "attach") return attach(read_options(words.subspan(1)));
+  if (verb == "attach") relay_and_exit(reach_daemon(read_options(words.subspan(1))));
+  if (verb == "host") {
+    return host_guest([options = read_options(words.subspan(1))] { return reach_daemon(options); });
+  }
+  if (verb == "carry") carry_and_exit();
+  if (verb == "host-here") return host_guest({});
   if (verb == "serve") {
     const DaemonOptions options = read_options(words.subspan(1));
     if (options.folder.empty()) throw Error("`serve` needs --folder.");

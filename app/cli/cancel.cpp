@@ -34,7 +34,9 @@ int cancel(const Cancel& request) {
   auto client = Client::connect(home);
   const auto count = client ? client->cancel(run, positions) : std::nullopt;
   if (!count) throw Error("Run {} ended or changed hands just now. See `gantry status`.", run);
-  print(fmt::format("Cancelled {} of run {}.\n", counted(*count, "scan"), run));
+  print(store.run(run).settings.is_lease()
+            ? fmt::format("Cancelled run {}.\n", run)
+            : fmt::format("Cancelled {} of run {}.\n", counted(*count, "scan"), run));
   for (const auto& [other, progress] : live) {
     if (other != run) tell(fmt::format("Run {} goes on.", other));
   }

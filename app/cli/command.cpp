@@ -37,6 +37,18 @@ void add_limit_options(std::vector<Option>& options, Limits& limits) {
         [&limits](Text text) { limits.network = parse_rate(text); }}});
 }
 
+void require_scans(const Run& run) {
+  if (!run.settings.is_lease()) return;
+  throw WrongCall("Run {} is that of a `gantry {}`. Give that command again, or name another run.",
+                  run.id, run.settings.workflow.path.string());
+}
+
+std::vector<RunId> runs_with_scans(Store& store) {
+  std::vector<RunId> ids = store.run_ids();
+  std::erase_if(ids, [&](RunId id) { return store.run(id).settings.is_lease(); });
+  return ids;
+}
+
 Run find_run(Store& store, std::optional<RunId> id) {
   if (id) return blaming_the_call([&] { return store.run(*id); });
   const std::vector<RunId> ids = store.run_ids();

@@ -38,6 +38,8 @@ struct Option {
   std::function<void(const std::string&)> take;  ///< May throw `Error`.
   bool is_required = false;
   bool is_repeatable = false;
+  /// For a last positional, a program and its arguments: no word after its first is an option.
+  bool takes_the_rest = false;
 };
 
 struct Command {
@@ -60,9 +62,12 @@ Command sweep_command();
 Command lesson_command();
 Command traffic_command();
 Command traffic_record_command();
+Command cost_command();
 Command view_command();
 Command node_command();
+Command exec_command();
 Command doctor_command();
+Command mpirun_command();
 
 /// What `gantry` does with no command. It returns only by throwing.
 int open_window();
@@ -72,6 +77,12 @@ int parse_count(const std::string& text, int most);
 
 Option run_option(std::optional<RunId>& run, const std::string& by_default);
 void add_limit_options(std::vector<Option>& options, Limits& limits);
+
+/// Throws `WrongCall` for the run of a lease, which has no scans to take up again.
+void require_scans(const Run& run);
+
+/// The latest first.
+std::vector<RunId> runs_with_scans(Store& store);
 
 /// The run that was named, or else the latest.
 Run find_run(Store& store, std::optional<RunId> id);

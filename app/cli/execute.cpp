@@ -14,12 +14,10 @@
 #include "core/run/submit.h"
 
 namespace gantry::cli {
-namespace {
 namespace fs = std::filesystem;
 
 std::atomic<bool> interrupted;
 
-/// A second signal ends the program at once, and the kernel then ends its tasks.
 void catch_interruptions() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action{};
@@ -30,6 +28,8 @@ void catch_interruptions() {
     sigaction(number, &action, nullptr);
   }
 }
+
+namespace {
 
 void tell_plan(RunId run, int scans, const host::Setup& setup) {
   const auto& [recipe, devices, machine, monitor, connect] = setup;

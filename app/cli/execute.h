@@ -1,12 +1,18 @@
 // What `run`, `demo`, `retry` and `resume` have in common.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "app/cli/command.h"
 #include "app/host/setup.h"
 
 namespace gantry::cli {
+
+/// Set by SIGINT, SIGTERM and SIGHUP, after `catch_interruptions`.
+extern std::atomic<bool> interrupted;
+/// A second signal ends the program at once, and the kernel then ends its tasks.
+void catch_interruptions();
 
 using host::RunRequest;
 

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/command.h"
+#include "app/cli/describe.h"
 #include "app/cli/terminal.h"
 #include "core/base/descriptor.h"
 #include "core/base/text.h"
@@ -35,7 +36,7 @@ void add_option(CLI::App& parser, const Option& option) {
         return true;
       },
       option.help);
-  added->type_name(option.value)->required(option.is_required);
+  added->type_name(option.value)->required(option.is_required && !option.takes_the_rest);
   if (option.is_repeatable) added->expected(1, -1);
 }
 
@@ -43,6 +44,24 @@ void add_command(CLI::App& parent, const Command& command) {
   CLI::App& parser = *parent.add_subcommand(command.name, command.help);
   for (const Option& option : command.options) add_option(parser, option);
   for (const Command& subcommand : command.subcommands) add_command(parser, subcommand);
+}
+
+/// Takes the words of a program off the end of `words`, which start with the command's name.
+std::vector<std::string> take_program(const Command& command, std::vector<std::string>& words) {
+  const auto has_value = [&](const std::string& word) {
+    return std::ranges::any_of(command.options, [&](const Option& option) {
+      return !option.value.empty() &&
+             (',' + option.names + ',').find(',' + word + ',') != word.npos;
+    });
+  };
+  std::size_t end = 1;
+  while (end < words.size() && words[end].starts_with('-') && words[end] != "--") {
+    end += has_value(words[end]) ? 2 : 1;
+  }
+  if (end >= words.size()) return {};
+  std::vector program(words.begin() + end + (words[end] == "--" ? 1 : 0), words.end());
+  words.resize(end);
+  return program;
 }
 
 int run_chosen(const CLI::App& parser, const std::vector<Command>& commands,
@@ -58,7 +77,12 @@ int dispatch(int argc, char** argv) {
   const std::vector<Command> commands{
       run_command(),    demo_command(),     status_command(), cancel_command(), retry_command(),
       resume_command(), timeline_command(), plan_command(),   tune_command(),   sweep_command(),
-      lesson_command(), traffic_command(),  view_command(),   node_command(),   doctor_command()};
+      lesson_command(), traffic_command(),  cost_command(),   view_command(),   node_command(),
+      exec_command(),   mpirun_command(),   doctor_command()};
+  if (const auto text = description(commands, {argv + 1, argv + argc})) {
+    print(*text);
+    return kAllDone;
+  }
   CLI::App parser("Gantry segments brain scans, and packs the work onto this machine.", "gantry");
   parser.set_version_flag("--version", fmt::format("gantry {}", version()));
   parser.require_subcommand(0, 1);
@@ -74,8 +98,13 @@ int dispatch(int argc, char** argv) {
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
     throw WrongCall("`{}` is not a command. {}", argv[1], suggestion(argv[1], names));
   }
-  std::vector<std::string> last_first;
-  for (int i = argc - 1; i > 0; --i) last_first.push_back(shielded(argv[i]));
+  std::vector<std::string> words(argv + 1, argv + argc), program;
+  const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &Command::name);
+  const bool runs_program =
+      named != commands.end() && !named->options.empty() && named->options.back().takes_the_rest;
+  if (runs_program) program = take_program(*named, words);
+  std::vector<std::string> last_first(words.size());
+  std::ranges::transform(words, last_first.rbegin(), shielded);
   try {
     parser.parse(last_first);
   } catch (const CLI::Success& request) {
@@ -85,6 +114,10 @@ int dispatch(int argc, char** argv) {
     throw WrongCall("{}. See `gantry {}--help`.", error.what(),
                     chosen.empty() ? "" : chosen[0]->get_name() + " ");
   }
+  if (runs_program && program.empty()) {
+    throw WrongCall("No program is named. See `gantry {} --help`.", named->name);
+  }
+  for (const std::string& word : program) named->options.back().take(word);
   return run_chosen(parser, commands, open_window);
 }
 

@@ -37,7 +37,11 @@ void print_report(const host::NodeReport& report) {
   for (const Gpu& gpu : known.node.gpus) {
     rows.push_back({"GPU", fmt::format("{} with {} free", gpu.name, format_size(gpu.memory))});
   }
-  if (known.node.gpus.empty()) rows.push_back({"GPU", "none"});
+  for (const Gpu& gpu : known.spare_gpus) {
+    rows.push_back(
+        {"GPU", fmt::format("{} ({}), only for `gantry exec`", gpu.name, format_size(gpu.memory))});
+  }
+  if (known.node.gpus.empty() && known.spare_gpus.empty()) rows.push_back({"GPU", "none"});
   if (known.time_limit) rows.push_back({"Time limit", format_duration(*known.time_limit)});
   rows.push_back({"Latency", fmt::format("{:.2f} ms", to_seconds(known.latency) * 1000)});
   rows.push_back({"Bandwidth", format_rate(known.node.network)});
@@ -85,7 +89,9 @@ int enable(const Request& request, bool is_enabled) {
   host::enable_node(home_with(request.name), request.name, is_enabled);
   print(fmt::format("The window's queue {} `{}`.\n", is_enabled ? "now uses" : "no longer uses",
                     request.name));
-  if (is_enabled) tell(kWhatNodesSee);
+  if (!is_enabled) return kAllDone;
+  tell(kWhatNodesSee);
+  tell("`gantry exec` now uses it too, and sends it a moved program's working folder.");
   return kAllDone;
 }
 
@@ -149,11 +155,11 @@ Command node_command() {
         {name},
         [request] { return remove(*request); }},
        {"enable",
-        "Let the window's queue send scans to a node.",
+        "Let the window's queue, and `gantry exec`, use a node.",
         {name},
         [request] { return enable(*request, true); }},
        {"disable",
-        "Keep the window's queue off a node.",
+        "Keep them off a node, unless --node names it.",
         {name},
         [request] { return enable(*request, false); }},
        {"join",

@@ -36,7 +36,9 @@ int finish_queue() {
 int resume(const Resume& request) {
   const Home home = Home::from_environment();
   Store store(home);
-  const auto ids = request.run ? std::vector{find_run(store, request.run).id} : store.run_ids();
+  const auto ids =
+      request.run ? std::vector{find_run(store, request.run).id} : runs_with_scans(store);
+  if (request.run) require_scans(store.run(*request.run));
   for (const RunId id : ids) {
     const Tally tally = store.tally(id);
     // An old run that was cancelled on purpose is taken up only when it is named.

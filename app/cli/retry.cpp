@@ -20,7 +20,9 @@ void read_again(Document& document) {
 int retry(const Retry& request) {
   const Home home = Home::from_environment();
   Store store(home);
-  Run run = find_run(store, request.run);
+  const std::vector<RunId> ids = runs_with_scans(store);
+  Run run = find_run(store, request.run || ids.empty() ? request.run : ids.front());
+  require_scans(run);
   if (const Tally tally = store.tally(run.id); tally.done == tally.total()) {
     mend_volumes(run.settings.output);
     print(fmt::format("Run {} has nothing to retry: all its scans are done.\n", run.id));

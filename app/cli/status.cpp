@@ -113,7 +113,29 @@ void print_overruns(const Timeline& timeline) {
   }
 }
 
+std::string state_of(const LeaseRecord& lease, const Progress* live) {
+  if (live) return live->running.empty() && !live->waiting.empty() ? "waiting" : "running";
+  const bool was_stopped =
+      lease.outcome == Outcome::kRunning || lease.outcome == Outcome::kInterrupted;
+  return std::string(was_stopped ? "stopped" : name_of(lease.outcome));
+}
+
+void print_lease(const Run& run, const LeaseRecord& lease, const Progress* live) {
+  print(fmt::format("Run {}, {}: gantry {}\n", run.id, state_of(lease, live),
+                    run.settings.workflow.path.string()));
+  Rows rows{{"Started", submitted(run)},
+            {"Program", short_path(lease.program)},
+            {"Nodes", machines_of(run, live)}};
+  if (!lease.remark.empty()) rows.push_back({"Remark", lease.remark});
+  if (live) {
+    for (const TaskStatus& task : live->running) rows.push_back({"Running", format_running(task)});
+    for (const TaskStatus& task : live->waiting) rows.push_back({"Waiting", task.why});
+  }
+  print(format_table(rows, "  "));
+}
+
 void print_run(Store& store, const Run& run, const Progress* live, bool shows_all) {
+  if (run.settings.is_lease()) return print_lease(run, store.lease(run.id), live);
   const Tally tally = store.tally(run.id);
   const std::string left = live ? format_time_left(*live) : "";
   print(fmt::format("Run {}, {}: {}{}\n", run.id, state_of(tally, live != nullptr),
@@ -178,6 +200,14 @@ int status(const Status& request) {
     if (id == run.id || (others.size() >= kMostOtherRuns && !is_live && !request.shows_all))
       continue;
     const Run other = store.run(id);
+    if (other.settings.is_lease()) {
+      const LeaseRecord lease = store.lease(id);
+      others.push_back({fmt::format("Run {}", id), submitted(other),
+                        state_of(lease, is_live ? &live.at(id) : nullptr),
+                        "gantry " + other.settings.workflow.path.string(),
+                        short_path(lease.program)});
+      continue;
+    }
     const Tally tally = store.tally(id);
     others.push_back({fmt::format("Run {}", id), submitted(other), state_of(tally, is_live),
                       format_tally(tally, "to do"), short_path(other.settings.output)});

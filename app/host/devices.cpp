@@ -54,6 +54,7 @@ Devices find_devices(GpuMonitor& monitor, bool probe) {
     if (answer.ok) {
       devices.usable.push_back(listed[i]);
     } else {
+      devices.spare.push_back(listed[i]);
       devices.problems.push_back(fmt::format("{} is unusable ({})", listed[i].name, why));
     }
   }

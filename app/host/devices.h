@@ -12,6 +12,7 @@ namespace gantry::host {
 struct Devices {
   std::vector<Gpu> usable;
   std::vector<std::string> problems;  ///< Why each other GPU, or any at all, is not usable.
+  std::vector<Gpu> spare{};           ///< Those that failed the probe.
 
   std::string reason() const;
 };

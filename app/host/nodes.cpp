@@ -21,13 +21,14 @@ struct Scheme {
   NodeReport (*survey)(const KnownNode& node, const std::stop_token& stop);
   /// Ends what the desktop has running there.
   void (*release)(const KnownNode& node, const std::string& desktop, const std::stop_token& stop);
+  decltype(&remote::open_ssh_host) open_host;
 };
 
 const std::array kSchemes{
     Scheme{"ssh", remote::parse_ssh_address, remote::connect_ssh_node, remote::survey_ssh_node,
-           remote::release_ssh_node},
+           remote::release_ssh_node, remote::open_ssh_host},
     Scheme{"slurm", remote::slurm::parse, remote::slurm::connect, remote::slurm::survey,
-           remote::slurm::release},
+           remote::slurm::release, remote::slurm::open_host},
 };
 
 const Scheme& scheme_for(const std::string& address) {
@@ -69,6 +70,23 @@ std::unique_ptr<RemoteNode> connect_node(const KnownNode& node, const std::strin
 
 void check_address(const std::string& address) { scheme_for(address).parse(address); }
 
+std::vector<KnownNode> find_nodes(const Home& home, const std::vector<std::string>& names) {
+  std::vector<KnownNode> nodes;
+  for (const std::string& name : names) {
+    if (name != kLocalNode) nodes.push_back(NodeList(home).find(name));
+  }
+  return nodes;
+}
+
+std::vector<std::string> checked_nodes(const Home& home, std::vector<std::string> names) {
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  find_nodes(home, names);
+  return names;
+}
+
+remote::Address address_of(const KnownNode& known) { return host_of(known).address; }
+
 NodeReport add_node(const Home& home, const std::string& name, const std::string& address,
                     const std::stop_token& stop, bool may_ask) {
   check_node_name(name);
@@ -85,6 +103,15 @@ NodeReport add_node(const Home& home, const std::string& name, const std::string
 
 NodeReport test_node(const Home& home, const std::string& name, const std::stop_token& stop) {
   return survey(home, NodeList(home).find(name), stop);
+}
+
+std::unique_ptr<remote::Stream> open_host(const Home& home, const std::string& machine,
+                                          std::shared_ptr<remote::Meter> meter,
+                                          const std::stop_token& stop) {
+  NodeList list(home);
+  const KnownNode known = list.find(node_of(machine));
+  return scheme_for(known.address)
+      .open_host(known, list.desktop(), machine, std::move(meter), stop);
 }
 
 void reach_node(const KnownNode& known) { host_of(known).open("true", {}); }

@@ -17,6 +17,13 @@ std::unique_ptr<RemoteNode> connect_node(const KnownNode& node, const std::strin
 /// Throws `Error` unless it is an ssh:// or slurm:// address with known options. Does not block.
 void check_address(const std::string& address);
 
+/// Those of `names` that are not this machine. Throws `Error` for an unknown one.
+std::vector<KnownNode> find_nodes(const Home& home, const std::vector<std::string>& names);
+/// Sorted, and each once. Throws `Error` for an unknown one.
+std::vector<std::string> checked_nodes(const Home& home, std::vector<std::string> names);
+
+remote::Address address_of(const KnownNode& known);
+
 using remote::NodeReport;
 
 // The rest block for seconds, or until `stop`, and throw `Error`.
@@ -28,6 +35,11 @@ NodeReport add_node(const Home& home, const std::string& name, const std::string
 
 /// Measures it again, and stores what it finds. Runs that use it are not disturbed.
 NodeReport test_node(const Home& home, const std::string& name, const std::stop_token& stop = {});
+
+/// The input and output of `gantry-agent host` on one of the node's machines.
+std::unique_ptr<remote::Stream> open_host(const Home& home, const std::string& machine,
+                                          std::shared_ptr<remote::Meter> meter,
+                                          const std::stop_token& stop);
 
 /// Only logs in, and changes nothing.
 void reach_node(const KnownNode& known);

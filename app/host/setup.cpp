@@ -25,12 +25,9 @@ Document read_workflow(const std::string& name) {
 }
 
 bool has_remote_gpus(const RunSettings& settings) {
-  bool has_any = false;
-  for (const std::string& name : settings.nodes) {
-    if (name == kLocalNode) continue;
-    has_any |= !NodeList(Home::from_environment()).find(name).node.gpus.empty();
-  }
-  return has_any && settings.device != Device::kCpu;
+  const auto has_gpus = [](const KnownNode& known) { return !known.node.gpus.empty(); };
+  return std::ranges::any_of(find_nodes(Home::from_environment(), settings.nodes), has_gpus) &&
+         settings.device != Device::kCpu;
 }
 
 Setup set_up(const Recipe& recipe, Device device) {
@@ -64,10 +61,7 @@ Recipe recipe_for(const RunRequest& request) {
     throw Error("`{}` is not a folder, so it cannot take the results.", settings.output.string());
   }
   settings.output = resolved_folder(settings.output);
-  std::ranges::sort(settings.nodes);
-  settings.nodes.erase(std::ranges::unique(settings.nodes).begin(), settings.nodes.end());
-  // An unknown node is a fault of the request.
-  has_remote_gpus(settings);
+  settings.nodes = checked_nodes(Home::from_environment(), settings.nodes);
   settings.workflow = read_workflow(request.workflow);
   if (request.table) settings.table = read_document(*request.table);
   return {settings, builtins()};

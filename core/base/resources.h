@@ -6,7 +6,7 @@
 
 namespace gantry {
 
-/// Holds the running program, Gantry's other programs and dcm2niix.
+/// Holds the running program and Gantry's other programs.
 std::filesystem::path program_folder();
 
 /// Holds what is in resources/ of the source tree, the fonts and the sample scans.

@@ -76,6 +76,7 @@ Node limited(Node node, const Limits& limits) {
   node.network = limits.network.value_or(node.network);
   for (Gpu& gpu : node.gpus) {
     gpu.memory = std::min(gpu.memory, limits.gpu_memory.value_or(gpu.memory));
+    gpu.installed = std::min(gpu.installed, limits.gpu_memory.value_or(gpu.installed));
   }
   return node;
 }

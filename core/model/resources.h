@@ -74,6 +74,7 @@ struct Gpu {
   std::string name;
   Bytes memory;
   bool is_exclusive = false;  ///< Its driver admits one process at a time.
+  Bytes installed{};          ///< With what is not free. Zero where it is not known.
 };
 
 /// A machine, as far as a run may use it.

@@ -233,6 +233,21 @@ int parse_at_most(std::string_view text) {
 
 bool has_table_header(std::string_view text) { return !sheet_of(text).rows.empty(); }
 
+std::vector<std::string> stages_in(std::string_view text) {
+  const std::vector<CsvRow> rows = sheet_of(text).rows;
+  if (rows.empty()) return {};
+  const std::vector<std::string>& headings = rows[0].cells;
+  const std::size_t place = std::ranges::find(headings, "stage", heading) - headings.begin();
+  std::vector<std::string> names;
+  for (const CsvRow& row : rows | std::views::drop(1)) {
+    const std::string_view name = place < row.cells.size() ? trimmed(row.cells[place]) : "";
+    if (!name.empty() && !is_total(name) && !trimmed(row.cells[0]).starts_with('#')) {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
 std::string in_cell(const std::exception& error, std::string_view stage, std::string_view column) {
   return fmt::format("{} It is in the row of `{}`, under `{}`.", error.what(), stage, column);
 }

@@ -45,6 +45,7 @@ struct Span {
   Amounts reserved{};
   Usage peak{};
   std::vector<Sample> samples{};
+  std::optional<int> core{};  ///< Of its node, for an MPI rank.
 
   /// The mean number of busy cores between sample `index` and the one before it.
   double cores_at(std::size_t index) const;
@@ -63,6 +64,20 @@ struct Marker {
   std::string text{};
 };
 
+/// From one MPI rank to another.
+struct RankMessage {
+  int from = 0, to = 0, tag = 0;
+  Bytes bytes{};
+  Duration sent{}, received{};
+};
+
+/// How many of something, such as round trips, there had been by a time.
+struct Count {
+  std::string name{};
+  Duration time{};
+  std::int64_t value = 0;
+};
+
 struct Timeline {
   std::string workflow, policy, backend;
   std::vector<std::string> stages;
@@ -75,6 +90,9 @@ struct Timeline {
   std::vector<Marker> markers;
   bool is_prediction = false;
   Duration lower_bound{};
+  std::vector<Count> counts{};  ///< By time.
+  int ranks = 0;                ///< Of an MPI program.
+  std::vector<RankMessage> messages{};
 
   Duration makespan() const;
 };

@@ -27,7 +27,8 @@ struct Stage {
   PerColumn<std::optional<Cell>> estimates;
   std::optional<Duration> duration;
   std::optional<Duration> timeout;
-  int line = 1;  ///< In its file.
+  int line = 1;               ///< In its file.
+  bool forwards_gpu = false;  ///< It runs at home, and its CUDA calls go to a GPU on any node.
 
   // Only simulations have these.
   Bytes output_size;                     ///< As `Step::output`.

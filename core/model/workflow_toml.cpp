@@ -140,7 +140,7 @@ class Reader {
   void read_stage(const toml::table& table, Stage& stage) {
     std::vector<std::string> keys{"name",    "description",   "command", "builtin", "after",
                                   "outputs", "intermediates", "cores",   "memory",  "gpu_memory",
-                                  "seconds", "timeout",       "reads",   "at_home"};
+                                  "seconds", "timeout",       "reads",   "at_home", "gpu_access"};
     if (is_simulated_) {
       keys.insert(keys.end(), {"gpu", "disk", "network", "cpu_seconds", "output_size", "slowdown"});
     }
@@ -160,6 +160,11 @@ class Reader {
       }
     }
     stage.at_home = file_.is_true(table, "at_home");
+    if (const toml::node* access = table.get("gpu_access")) {
+      stage.forwards_gpu =
+          file_.find(*access, "way", file_.text(*access), {"move", "forward"}) == 1;
+      if (stage.is_builtin()) file_.fail(*access, "Only a command has a `gpu_access`.");
+    }
     read_estimates(table, stage);
   }
 

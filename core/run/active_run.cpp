@@ -24,6 +24,8 @@ ActiveRun::ActiveRun(Commons& commons, const Fleet& fleet, RunId id, const Built
              commons.store.run(id).settings),
       environment_(std::move(environment)),
       clock_offset_(commons.store.last_end(id) - commons.now()) {
+  // For a task that runs `gantry`, from another folder.
+  environment_["GANTRY_HOME"] = commons.home.folder();
   RunSettings settings = commons.store.run(id).settings;
   ways_.emplace_back(Recipe(settings, builtins), commons.store, node());
   if (std::exchange(settings.uses_cuda, false)) {
@@ -145,7 +147,7 @@ AttemptPlan ActiveRun::plan_for(const Placement& placement) {
   const int least_threads = stage.is_builtin() ? 1 : recipe().stated_threads(index, node);
   Action action{stage.name,
                 stage.builtin,
-                stage.command,
+                recipe().command(index),
                 entry.scan.id,
                 grant.amounts,
                 std::max(least_threads, grant.threads()),

@@ -82,6 +82,8 @@ class ActiveRun {
   /// Takes in the machines that have come or gone.
   void follow_nodes();
   void hear(const Fleet::News& news);
+  /// For the user, unless it is the same as the last.
+  void tell(const std::string& notice);
   /// Starts anew the scans of which only this machine has a file. Gives their positions, for their
   /// tasks must be stopped.
   std::vector<int> write_off(const Machine* machine);

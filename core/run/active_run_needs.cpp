@@ -108,6 +108,7 @@ void ActiveRun::apply_table(const Document& table) {
 bool ActiveRun::makes_up_for(Entry& entry, int stage, const AttemptResult& result,
                              const Span& span) {
   const Column lacked = *result.lacked;
+  if (lacked == Column::kGpuMemory && recipe().stage(stage).forwards_gpu) return false;
   const int shortfalls = ++entry.shortfalls[stage].count;
   if (!result.was_killed) entry.shortfalls[stage].too_little[lacked] = span.reserved[lacked] + 1;
   const Bytes used =

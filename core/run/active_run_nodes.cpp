@@ -92,6 +92,10 @@ Appetite ActiveRun::appetite_for(const Node& node) const {
   return {backlog.scans, backlog.waiting, backlog.work, backlog.longest};
 }
 
+void ActiveRun::tell(const std::string& notice) {
+  if (notices_.empty() || notices_.back() != notice) notices_.push_back(notice);
+}
+
 void ActiveRun::hear(const Fleet::News& news) {
   for (const std::string& notice : news.notices) notices_.push_back(notice);
   for (const std::string& text : news.markers) commons_.store.add_marker(id_, {now(), text});

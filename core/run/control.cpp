@@ -1,13 +1,14 @@
 #include "core/run/control.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/run/encoding.h"
 #include "core/run/lock.h"
 
 namespace gantry {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, uuid, name, memory, is_exclusive)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, uuid, name, memory, is_exclusive, installed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, cores, memory, disk, network, gpus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scan, position, source, name, id, instance, state, cause, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Document, path, text)
@@ -19,6 +20,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskStatus, position, id, stage, elapsed, thr
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineStatus, name, state)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, scans, tasks, tasks_ended, running, waiting, outlook,
                                    time_left, events, is_over, machines, notices, pause)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cell, value, is_share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PerColumn<Cell>, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Amounts, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Demand, cells, useful_cores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wish, demand, node, takes_free_gpu_memory, is_for_one_machine)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, id, group, wish, state, why, machine, gpu, gpu_index,
+                                   amounts, process)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseState, shares, notices, is_cancelled)
 
 namespace {
 
@@ -46,7 +55,16 @@ class Conversation {
       return engine_.use_node(request.at("run"), request.at("node"), request.at("is_used"));
     }
     if (verb == "watch") return engine_.watch(run_.value(), seen_, request.at("patience"));
+    if (verb == "shares") {
+      return engine_.update_lease(lease_.value(), request.at("shares"), request.at("patience"));
+    }
     leave();
+    if (verb == "lease") {
+      const Node machine =
+          engine_.open_lease(request.at("run"), request.at("machine"), request.at("shares"));
+      lease_ = request.at("run").get<RunId>();
+      return machine;
+    }
     if (verb == "join") {
       seen_ = engine_.join(request.at("run"), request.at("machine"), request.at("environment"));
       run_ = request.at("run").get<RunId>();
@@ -57,10 +75,11 @@ class Conversation {
  private:
   void leave() {
     if (run_) engine_.leave(*std::exchange(run_, std::nullopt));
+    if (lease_) engine_.close_lease(*std::exchange(lease_, std::nullopt));
   }
 
   Engine& engine_;
-  std::optional<RunId> run_;
+  std::optional<RunId> run_, lease_;
   Engine::Seen seen_;
 };
 
@@ -109,12 +128,34 @@ Owner::Owner(Descriptor lock, const Home& home, const Builtins& builtins, GpuMon
 }
 
 Owner::~Owner() {
+  engine_.stop_granting();
   listener_.shut_down();
   doorman_.join();
   // Only their requests are cut off: the answer to a `cancel` that ended the run is still due.
   for (const auto& client : clients_) {
     if (const auto channel = client.lock()) channel->stop_receiving();
   }
+}
+
+void Owner::hand_over(const std::function<void(std::string_view)>& tell,
+                      const std::function<bool()>& gives_up) {
+  constexpr auto kGlance = std::chrono::milliseconds(10);
+  // A lease that this process has just closed takes a moment to leave.
+  constexpr int kGlancesInSilence = 20;
+  for (int glance = 0, running = 0; (running = engine_.drain()) > 0 && !gives_up(); ++glance) {
+    if (glance == kGlancesInSilence) {
+      tell(fmt::format("Waiting for {} of other runs, which then go on by themselves.",
+                       counted(running, "task")));
+    }
+    std::this_thread::sleep_for(kGlance);
+  }
+}
+
+std::string owner_is_out_of_reach(const Home& home) {
+  return fmt::format(
+      "Waiting for a `gantry` that holds `{}` and cannot be reached, perhaps on another machine. "
+      "Give each machine its own GANTRY_HOME.",
+      home.folder().string());
 }
 
 void Owner::serve(Channel& client) {
@@ -158,6 +199,20 @@ bool Client::join(RunId run, const Node& machine, const Environment& environment
 std::optional<Progress> Client::watch(Duration patience, const std::function<bool()>& give_up) {
   const auto reply = ask(request("watch", {{"patience", patience}}), give_up);
   return reply ? std::optional(result_of(*reply).get<Progress>()) : std::nullopt;
+}
+
+std::optional<Node> Client::open_lease(RunId run, const Node& machine,
+                                       const std::vector<Share>& shares,
+                                       const std::function<bool()>& give_up) {
+  const auto reply =
+      ask(request("lease", {{"run", run}, {"machine", machine}, {"shares", shares}}), give_up);
+  return reply ? std::optional(result_of(*reply).get<Node>()) : std::nullopt;
+}
+
+std::optional<LeaseState> Client::update_lease(const std::vector<Share>& shares, Duration patience,
+                                               const std::function<bool()>& give_up) {
+  const auto reply = ask(request("shares", {{"shares", shares}, {"patience", patience}}), give_up);
+  return reply ? std::optional(result_of(*reply).get<LeaseState>()) : std::nullopt;
 }
 
 void Client::leave() { ask(request("leave"), until_too_long(channel_)); }

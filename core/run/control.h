@@ -26,6 +26,9 @@ class Owner {
   ~Owner();
 
   Engine& engine() { return engine_; }
+  /// Other runs' tasks are this process's children, so they end before another takes over.
+  void hand_over(const std::function<void(std::string_view)>& tell,
+                 const std::function<bool()>& gives_up);
 
  private:
   void serve(Channel& client);
@@ -40,6 +43,8 @@ class Owner {
 
 inline constexpr std::string_view kOwnerIsSuspended =
     "The running `gantry` is suspended. Continue it with `fg` in its terminal.";
+
+std::string owner_is_out_of_reach(const Home& home);
 
 /// See `Engine` for the meanings. An empty answer means that the owner is gone. A run that was
 /// joined is left when the connection ends, however it ends.
@@ -61,6 +66,10 @@ class Client {
   bool apply_table(RunId run, const Document& table);
   bool use_node(RunId run, const std::string& node, bool is_used);
   std::map<RunId, Progress> status();
+  std::optional<Node> open_lease(RunId run, const Node& machine, const std::vector<Share>& shares,
+                                 const std::function<bool()>& give_up);
+  std::optional<LeaseState> update_lease(const std::vector<Share>& shares, Duration patience,
+                                         const std::function<bool()>& give_up);
   bool is_owner_suspended() const { return channel_.is_peer_suspended(); }
 
  private:

@@ -40,7 +40,11 @@ Database::Database(const std::filesystem::path& path)
 
 void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
-  const int error = code == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(handle_.get());
+  // For any other code, the system's error is that of some earlier call.
+  const bool is_of_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+  const int error = code == SQLITE_FULL ? ENOSPC
+                    : is_of_system      ? sqlite3_system_errno(handle_.get())
+                                        : 0;
   throw Error(
       "The database `{}` cannot be used: {}.", path_.string(),
       error == ENOSPC || error == EDQUOT ? std::strerror(error) : sqlite3_errmsg(handle_.get()));
@@ -62,7 +66,10 @@ std::vector<Row> Database::query(const std::string& sql, const std::vector<Value
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = read_value(statement, i);
     rows.emplace_back(std::move(values));
   }
-  check(sqlite3_reset(statement));
+  const int code = sqlite3_reset(statement);
+  // A statement keeps its bindings, and these point into `parameters`.
+  sqlite3_clear_bindings(statement);
+  check(code);
   return rows;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/text.h"
 #include "core/run/control.h"
 #include "core/run/volumes.h"
 
@@ -71,17 +70,17 @@ class Driver {
         if (!owner) observer_.tell("Another `gantry` is running; this run shares its scheduler.");
         is_over = follow(*client, machine);
       } else if (++unanswered * kOwnerPoll == kLongestStart) {
-        observer_.tell(
-            fmt::format("Waiting for a `gantry` that holds `{}` and cannot be reached, perhaps on "
-                        "another machine. Give each machine its own GANTRY_HOME.",
-                        home_.folder().string()));
+        observer_.tell(owner_is_out_of_reach(home_));
       }
       // An owner has the lock a moment before it listens, and after.
       if (!is_over) std::this_thread::sleep_for(kOwnerPoll);
     }
     show_stored_failures();
     const bool is_written = try_writing_volumes();
-    if (owner) hand_over(owner->engine());
+    if (owner) {
+      owner->hand_over(std::bind_front(&RunObserver::tell, &observer_),
+                       [&] { return interrupted_.load(); });
+    }
     if (!is_written) write_volumes(recipe_.settings().output);
   }
 
@@ -145,15 +144,6 @@ class Driver {
     if (!are_volumes_stale_ || start < next_volumes_) return;
     are_volumes_stale_ = !try_writing_volumes();
     next_volumes_ = Clock::now() + (Clock::now() - start) * kRestPerWork;
-  }
-
-  /// Other runs' tasks are this process's children, so they end before another takes over.
-  void hand_over(Engine& engine) {
-    if (const int running = engine.drain(); running > 0 && !interrupted_) {
-      observer_.tell(fmt::format("Waiting for {} of other runs, which then go on by themselves.",
-                                 counted(running, "task")));
-    }
-    while (engine.drain() > 0 && !interrupted_) std::this_thread::sleep_for(kOwnerPoll);
   }
 
   const Home& home_;

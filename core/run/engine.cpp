@@ -16,6 +16,7 @@ constexpr std::chrono::duration<double> kLongestSearch{1};
 constexpr int kRestPerSearch = 50;  ///< So that searches take little from the tasks.
 // How long idle runs wait for other programs to leave a GPU, before a task tries its luck.
 constexpr Duration kPatienceWithOthers = std::chrono::seconds(30);
+constexpr Duration kSilenceWithOthers = std::chrono::seconds(2);
 constexpr int kMostWaitsTold = 300;
 
 std::vector<int> or_all(std::vector<int> positions, const ActiveRun& run) {
@@ -35,10 +36,11 @@ Engine::Engine(const Home& home, Builtins builtins, GpuMonitor& monitor, Connect
       fleet_(std::move(connect), commons_.scheduler) {
   home.prepare();
   commons_.store.interrupt_attempts();
+  find_leases();
   ticker_ = std::thread([this] {
     std::unique_lock lock(mutex_);
     while (!closing_.wait_for(lock, kTick, [&] { return is_closing_.load(); })) {
-      if (!runs_.empty()) tick(lock);
+      if (!runs_.empty() || !leases_.empty()) tick(lock);
     }
   });
 }
@@ -80,6 +82,10 @@ void Engine::schedule() {
       for (const auto& folder : folders) std::filesystem::remove_all(folder, ignored);
     });
   }
+  if (awaits_leases()) return;
+  // Also while draining, since a task may be waiting for its own `gantry exec`.
+  grant_shares();
+  if (!leases_.empty()) workers_.make_room(commons_.scheduler, Node{}.name);
   if (is_draining_) return;
   study();
   if (awaits_plan_) return;
@@ -132,18 +138,24 @@ std::vector<Placement> Engine::decide() {
     return placements;
   }
   // Other programs may never leave. A task that only they keep out then runs alone.
-  for (const auto& [id, run] : runs_) {
+  for (auto& [id, run] : runs_) {
     // Once for each kind of memory.
     for (int round = 0; round < 2 && placements.empty(); ++round) {
       const std::vector<Wait> waits = scheduler.waits(id, 1);
       if (waits.empty() || waits[0].outside == 0) break;
       const Wait& wait = waits[0];
       const bool is_gpu = is_per_gpu(wait.column);
-      if (is_gpu && (wait.node != 0 || now - last_busy_ < kPatienceWithOthers)) break;
+      const Node& node = run.reach().nodes()[wait.node];
+      if (is_gpu && now - last_busy_ >= kSilenceWithOthers) {
+        run.tell(fmt::format(
+            "Other programs have filled GPU {} of `{}`. A task waits for room, and after {} tries "
+            "with what is left.",
+            *wait.gpu, node.name, format_duration(kPatienceWithOthers)));
+      }
+      if (is_gpu && now - last_busy_ < kPatienceWithOthers) break;
       Amounts outside;
       outside[wait.column] = wait.capacity - wait.needed;
-      scheduler.set_outside_load(run.reach().nodes()[wait.node].name,
-                                 is_gpu ? run.node().gpus[*wait.gpu].uuid : "", outside);
+      scheduler.set_outside_load(node.name, is_gpu ? node.gpus[*wait.gpu].uuid : "", outside);
       placements = scheduler.decide(now);
     }
   }
@@ -203,9 +215,7 @@ Engine::Seen Engine::join(RunId id, Node machine, const Environment& environment
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return !runs_.contains(id) || watchers_.at(id) > 0; });
   // What a later run finds free is less by what this engine's own tasks hold.
-  for (Gpu& gpu : machine.gpus) {
-    gpu.memory = free_gpu_memory_[gpu.uuid] = std::max(free_gpu_memory_[gpu.uuid], gpu.memory);
-  }
+  raise_free_gpu_memory(machine.gpus);
   if (!runs_.contains(id)) connect(commons_.store.run(id).settings.nodes);
   ActiveRun& run =
       runs_.try_emplace(id, commons_, fleet_, id, builtins_, machine, environment).first->second;
@@ -261,6 +271,7 @@ void Engine::leave(RunId id) {
 
 int Engine::cancel(RunId id, std::vector<int> positions) {
   std::unique_lock lock(mutex_);
+  if (leases_.contains(id)) return cancel_lease(id, lock);
   if (!runs_.contains(id)) return 0;
   ActiveRun& run = runs_.at(id);
   positions = or_all(std::move(positions), run);
@@ -314,11 +325,9 @@ bool Engine::apply_table(RunId id, const Document& table) {
 
 std::map<RunId, Progress> Engine::status() {
   const std::scoped_lock lock(mutex_);
-  const auto name = [&](const TaskKey& key) {
-    const TaskStatus task = status_of(key);
-    return fmt::format("{} of {}", task.stage, task.id);
-  };
+  const auto name = std::bind_front(&Engine::name_of_task, this);
   std::map<RunId, Progress> runs;
+  for (const auto& [id, lease] : leases_) runs[id] = lease.progress();
   for (const auto& [id, run] : runs_) {
     if (run.is_over()) continue;
     Progress& progress = runs[id] = progress_of(id, true);
@@ -334,7 +343,9 @@ std::map<RunId, Progress> Engine::status() {
 int Engine::drain() {
   const std::scoped_lock lock(mutex_);
   is_draining_ = true;
-  return tasks_.size();
+  return tasks_.size() + std::ranges::count_if(leases_, [](const auto& lease) {
+           return lease.second.needs_this_engine();
+         });
 }
 
 TaskStatus Engine::status_of(const TaskKey& key) const {

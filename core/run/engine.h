@@ -17,6 +17,7 @@
 
 #include "core/run/active_run.h"
 #include "core/run/gpu_monitor.h"
+#include "core/run/leased_run.h"
 #include "core/run/outside_load.h"
 #include "core/run/threads.h"
 
@@ -63,6 +64,17 @@ class Engine {
   /// Starts no more tasks, so that another process can take over. Gives how many still run.
   int drain();
 
+  // For the front ends of leases (lease.h).
+
+  /// `machine` is as for `join`. Gives it with the most GPU memory that was ever seen free.
+  Node open_lease(RunId id, Node machine, const std::vector<Share>& shares);
+  /// `shares` are all that the front end has or wants. While one waits, this waits for news, or for
+  /// `patience`.
+  LeaseState update_lease(RunId id, const std::vector<Share>& shares, Duration patience);
+  void close_lease(RunId id);
+  /// Before the front ends are cut off, which does not end their programs.
+  void stop_granting();
+
  private:
   struct Task {
     TaskKey key;
@@ -104,6 +116,15 @@ class Engine {
   void prefetch();
   void stop_prefetches(ScanKey scan);
 
+  // In engine_leases.cpp.
+  void find_leases();
+  /// Whether the front ends that an earlier engine served have yet to say what they hold.
+  bool awaits_leases();
+  void grant_shares();
+  int cancel_lease(RunId id, std::unique_lock<std::mutex>& lock);
+  std::string name_of_task(const TaskKey& key) const;
+  void raise_free_gpu_memory(std::vector<Gpu>& gpus);
+
   // In engine_sampling.cpp.
   void note_end(Task& task, const Usage& usage);
   std::int64_t crowd_of(const Task& task) const;
@@ -124,6 +145,9 @@ class Engine {
   Fleet fleet_;
   std::map<RunId, ActiveRun> runs_;
   std::map<RunId, int> watchers_;
+  std::map<RunId, LeasedRun> leases_;
+  std::set<RunId> awaited_leases_;
+  std::map<int, Usage> leased_usage_;   ///< By `Share::process`.
   std::map<std::int64_t, Task> tasks_;  ///< By attempt.
   std::multimap<ScanKey, std::stop_source> prefetches_;
   Amounts held_;  ///< By this machine's tasks, since `held_since_`.
@@ -134,7 +158,7 @@ class Engine {
   std::map<std::string, Bytes> free_gpu_memory_;
   WorkerPool workers_;
   std::string fault_;
-  bool is_draining_ = false;
+  bool is_draining_ = false, is_granting_ = true;
   std::atomic<bool> is_closing_ = false;
 
   Threads threads_;

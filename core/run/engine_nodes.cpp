@@ -46,15 +46,23 @@ void Engine::hear_nodes() {
   for (const auto& [name, member] : fleet_.members()) {
     Appetite appetite;
     bool is_known = false;
-    for (const auto& [id, run] : runs_) {
-      is_known |= run.reach().knows(name);
-      if (!run.reach().uses(name)) continue;
-      const Appetite own = run.appetite_for(member.known.node);
+    const auto add = [&](const Appetite& own) {
       appetite = {appetite.scans + own.scans, appetite.waiting + own.waiting,
                   appetite.work + own.work, std::max(appetite.longest, own.longest)};
+    };
+    for (const auto& [id, run] : runs_) {
+      is_known |= run.reach().knows(name);
+      if (run.reach().uses(name)) add(run.appetite_for(member.known.node));
+    }
+    for (const auto& [id, lease] : leases_) {
+      is_known |= lease.reach().knows(name);
+      add(lease.appetite_for(name));
     }
     if (!is_known) unused.push_back(name);
     const Fleet::News news = fleet_.exchange(name, appetite, now);
+    for (auto& [id, lease] : leases_) {
+      if (lease.reach().knows(name)) lease.hear(news);
+    }
     for (auto& [id, run] : runs_) {
       if (!run.reach().knows(name)) continue;
       run.hear(news);
@@ -68,6 +76,7 @@ void Engine::hear_nodes() {
   }
   for (const std::string& name : unused) fleet_.leave(name);
   for (auto& [id, run] : runs_) run.follow_nodes();
+  for (auto& [id, lease] : leases_) lease.follow_nodes();
   for (auto& node : fleet_.take_leavers()) {
     threads_.start([node = std::move(node)]() mutable { node.reset(); });
   }

@@ -82,6 +82,13 @@ void Engine::tick(std::unique_lock<std::mutex>& lock) {
     outputs[id].folder = run.recipe().settings().output;
     may_use_gpu |= !run.node().gpus.empty() && !run.node().gpus[0].uuid.empty();
   }
+  std::set<int> roots;
+  for (const auto& [id, lease] : leases_) {
+    may_use_gpu |= !lease.node().gpus.empty();
+    for (const Share& share : lease.shares()) {
+      if (share.process != 0) roots.insert(share.process);
+    }
+  }
   for (const auto& [attempt, task] : tasks_) {
     Bytes& wanted = outputs[task.key.run].wanted;
     wanted = std::max(wanted, task.attempt->awaited_room());
@@ -92,9 +99,11 @@ void Engine::tick(std::unique_lock<std::mutex>& lock) {
   // So that the engine can go on recording when tasks or other programs fill the disk.
   if (!home.is_short()) reserve_growth(commons_.home.journal());
   const FreeMemory free = measure_free_memory(may_use_gpu ? &monitor_ : nullptr);
-  const auto usages =
-      usage_of_groups(groups, may_use_gpu ? monitor_.memory_by_process() : std::map<int, Bytes>{});
+  const auto gpu_memory = may_use_gpu ? monitor_.memory_by_process() : std::map<int, Bytes>{};
+  const auto usages = usage_of_groups(groups, gpu_memory);
+  auto leased_usage = usage_of_trees(roots, gpu_memory);
   lock.lock();
+  leased_usage_ = std::move(leased_usage);
   guarded([&] {
     commons_.store.transaction([&] {
       hear_nodes();
@@ -116,12 +125,27 @@ void Engine::tick(std::unique_lock<std::mutex>& lock) {
 }
 
 void Engine::note_outside_load(const FreeMemory& free) {
+  std::vector<Gpu> at_most = free.gpus;
+  raise_free_gpu_memory(at_most);
+  for (auto& [id, lease] : leases_) lease.see_gpus(at_most);
   const auto note = [&](const std::string& gpu, Column column, Bytes available) {
     Bytes capacity, own{workers_.charge(gpu)[column]};
-    for (const auto& [id, run] : runs_) {
-      if (gpu.empty()) capacity = std::max(capacity, run.node().memory);
-      for (const Gpu& known : run.node().gpus) {
+    const auto offer = [&](const Node& node) {
+      if (gpu.empty()) capacity = std::max(capacity, node.memory);
+      for (const Gpu& known : node.gpus) {
         if (known.uuid == gpu && !gpu.empty()) capacity = std::max(capacity, known.memory);
+      }
+    };
+    for (const auto& [id, run] : runs_) offer(run.node());
+    for (const auto& [id, lease] : leases_) {
+      offer(lease.node());
+      for (const Share& share : lease.shares()) {
+        if (share.machine != kLocalNode || !share.is_held()) continue;
+        if (!gpu.empty() && (!share.gpu || share.gpu->uuid != gpu)) continue;
+        const Bytes reserved{share.amounts[column]};
+        const Usage& usage = leased_usage_[share.process];
+        const Bytes held = gpu.empty() ? usage.memory : usage.gpu_memory.value_or(reserved);
+        own = own + std::min(reserved, held);
       }
     }
     Amounts outside;

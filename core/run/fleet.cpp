@@ -64,6 +64,14 @@ void Fleet::seat(Member& member, const std::shared_ptr<Machine>& machine, Durati
     seat.state.closes = state.closes;
     ++edition_;
   }
+  // Other accounts may have left more of a GPU than there was at first.
+  const auto follow = [&](std::vector<Gpu>& known, const std::vector<Gpu>& gpus) {
+    if (std::ranges::equal(known, gpus, {}, &Gpu::memory, &Gpu::memory)) return;
+    known = gpus;
+    ++edition_;
+  };
+  follow(seat.state.node.gpus, state.node.gpus);
+  follow(seat.state.spare_gpus, state.spare_gpus);
   const bool is_silent = state.health == Health::kSilent;
   if (std::exchange(seat.state.health, state.health) != state.health) {
     news.markers.push_back(name + (is_silent ? " went silent" : " is back"));
@@ -78,6 +86,7 @@ void Fleet::seat(Member& member, const std::shared_ptr<Machine>& machine, Durati
   };
   pass_on("");
   for (const Gpu& gpu : seat.state.node.gpus) pass_on(gpu.uuid);
+  for (const Gpu& gpu : seat.state.spare_gpus) pass_on(gpu.uuid);
 }
 
 Fleet::News Fleet::exchange(const std::string& node, const Appetite& appetite, Duration now) {

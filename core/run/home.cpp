@@ -1,5 +1,8 @@
 #include "core/run/home.h"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -18,11 +21,20 @@ Home::Home(const fs::path& folder) : folder_(resolved_folder(folder)) {
 }
 
 Home Home::from_environment() {
-  for (const auto& [variable, below] : {std::pair{"GANTRY_HOME", "."},
-                                        {"XDG_STATE_HOME", "gantry"},
-                                        {"HOME", ".local/state/gantry"}}) {
+  constexpr const char* kBelowHome = ".local/state/gantry";
+  for (const auto& [variable, below] :
+       {std::pair{"GANTRY_HOME", "."}, {"XDG_STATE_HOME", "gantry"}, {"HOME", kBelowHome}}) {
     const char* value = std::getenv(variable);
     if (value && *value) return Home(fs::path(value) / below);
+  }
+  // Services and batch jobs may start with no variables at all.
+  constexpr std::size_t kAccountBytes = 16384;
+  std::string text(kAccountBytes, '\0');
+  passwd account{}, *found = nullptr;
+  getpwuid_r(geteuid(), &account, text.data(), text.size(), &found);
+  std::error_code ignored;
+  if (found && fs::is_directory(account.pw_dir, ignored)) {
+    return Home(fs::path(account.pw_dir) / kBelowHome);
   }
   throw Error("Neither GANTRY_HOME nor HOME is set. Set one to a folder on a local disk.");
 }

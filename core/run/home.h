@@ -23,6 +23,12 @@ class Home {
   std::filesystem::path attempt_folder(std::int64_t attempt) const;
   /// Holds the folders of a scan's finished stages, until the scan is done.
   std::filesystem::path scan_folder(std::int64_t instance) const;
+  /// Holds what a lease's front end keeps with its run. The front end makes it.
+  std::filesystem::path run_folder(std::int64_t run) const {
+    return folder_ / "runs" / std::to_string(run);
+  }
+  /// Has a file named after each lease's run, which its front end holds locked.
+  std::filesystem::path lease_locks() const { return folder_ / "leases"; }
   /// A new name each time, for a folder that is about to be removed.
   std::filesystem::path rubbish_folder() const;
 

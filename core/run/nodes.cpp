@@ -26,9 +26,11 @@ std::vector<KnownNode> NodeList::all() {
     known.latency = Duration(row.number());
     if (const auto limit = row.maybe_number()) known.time_limit = Duration(*limit);
     for (Row& gpu : database_.query(
-             "SELECT uuid, name, memory, is_exclusive FROM node_gpus WHERE node = ? ORDER BY rowid",
+             "SELECT is_spare, uuid, name, memory, is_exclusive, installed FROM node_gpus "
+             "WHERE node = ? ORDER BY rowid",
              {known.node.name})) {
-      known.node.gpus.push_back({gpu.text(), gpu.text(), {gpu.number()}, gpu.number() != 0});
+      auto& gpus = gpu.number() != 0 ? known.spare_gpus : known.node.gpus;
+      gpus.push_back({gpu.text(), gpu.text(), {gpu.number()}, gpu.number() != 0, {gpu.number()}});
     }
   }
   return nodes;
@@ -52,10 +54,13 @@ void NodeList::put(const KnownNode& node) {
         {machine.name, machine.cores, machine.memory.count, machine.network, node.address,
          std::int64_t{node.is_enabled}, node.version, node.latency.count(),
          node.time_limit ? Value(node.time_limit->count()) : Value()});
-    for (const Gpu& gpu : machine.gpus) {
-      database_.query(
-          "INSERT INTO node_gpus VALUES (?, ?, ?, ?, ?)",
-          {machine.name, gpu.uuid, gpu.name, gpu.memory.count, std::int64_t{gpu.is_exclusive}});
+    for (const bool is_spare : {false, true}) {
+      for (const Gpu& gpu : is_spare ? node.spare_gpus : machine.gpus) {
+        database_.query(
+            "INSERT INTO node_gpus VALUES (?, ?, ?, ?, ?, ?, ?)",
+            {machine.name, gpu.uuid, gpu.name, gpu.memory.count, std::int64_t{gpu.is_exclusive},
+             gpu.installed.count, std::int64_t{is_spare}});
+      }
     }
   });
 }

@@ -26,10 +26,11 @@ struct KnownNode {
   /// bandwidth of the link to it.
   Node node{};
   std::string address{};    ///< ssh://... or slurm://..., with its options.
-  bool is_enabled = false;  ///< For the window's queue. A command line names its own nodes.
+  bool is_enabled = false;  ///< For the window's queue, and a `gantry exec` that names no node.
   std::string version{};    ///< Of its agent.
   Duration latency{};       ///< There and back.
   std::optional<Duration> time_limit{};  ///< Of an allocation.
+  std::vector<Gpu> spare_gpus{};         ///< As in `MachineState`.
 };
 
 /// For one thread at a time.

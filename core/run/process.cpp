@@ -15,7 +15,6 @@
 #include "core/base/error.h"
 
 namespace gantry {
-namespace {
 namespace fs = std::filesystem;
 
 fs::path find_program(const std::string& name, const Environment& environment) {
@@ -28,6 +27,8 @@ fs::path find_program(const std::string& name, const Environment& environment) {
   throw Error("The program `{}` is not on the PATH.", name);
 }
 
+namespace {
+
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
   std::ranges::transform(strings, pointers.begin(), [](std::string& s) { return s.data(); });
@@ -37,8 +38,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 struct Child {
   const char *program, *folder;
   char **arguments, **environment;
-  int input, log, lifeline;
-  bool makes_private_files;
+  int input, output, errors, inherited, lifeline;
+  bool makes_private_files, is_in_foreground;
   volatile int error = 0;
 };
 
@@ -46,13 +47,18 @@ struct Child {
 [[noreturn]] void become(Child& child) {
   // Above the descriptors that shell scripts redirect.
   const int lifeline = fcntl(child.lifeline, F_DUPFD, 100);
-  setpgid(0, 0);
-  fcntl(lifeline, F_SETOWN, -getpgrp());
+  if (!child.is_in_foreground) setpgid(0, 0);
+  fcntl(lifeline, F_SETOWN, child.is_in_foreground ? getpid() : -getpgrp());
   fcntl(lifeline, F_SETSIG, SIGKILL);
   fcntl(lifeline, F_SETFL, O_ASYNC);
+  if (child.inherited >= 0) fcntl(child.inherited, F_SETFD, 0);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  if (!child.is_in_foreground) std::signal(SIGPIPE, SIG_DFL);
   if (child.makes_private_files) umask(S_IRWXG | S_IRWXO);
-  if (dup2(child.input, STDIN_FILENO) >= 0 && dup2(child.log, STDOUT_FILENO) >= 0 &&
-      dup2(child.log, STDERR_FILENO) >= 0 && chdir(child.folder) == 0) {
+  if (dup2(child.input, STDIN_FILENO) >= 0 && dup2(child.output, STDOUT_FILENO) >= 0 &&
+      dup2(child.errors, STDERR_FILENO) >= 0 && chdir(child.folder) == 0) {
     execve(child.program, child.arguments, child.environment);
   }
   child.error = errno;
@@ -117,10 +123,14 @@ Process::Process(const Launch& launch) {
               argument_pointers.data(),
               variable_pointers.data(),
               launch.input >= 0 ? launch.input : nothing.get(),
-              log.get(),
+              launch.output >= 0 ? launch.output : log.get(),
+              launch.errors >= 0 ? launch.errors : log.get(),
+              launch.inherited,
               child_end.get(),
-              launch.makes_private_files};
+              launch.makes_private_files,
+              launch.is_in_foreground};
   id_ = has_pipe ? spawn(child) : -1;
+  addressee_ = launch.is_in_foreground ? id_ : -id_;
   if (id_ > 0 && child.error == 0) return;
   if (id_ > 0) {
     waitpid(id_, nullptr, 0);
@@ -142,7 +152,7 @@ bool Process::has_ended() const {
 
 void Process::signal(int number) {
   const std::scoped_lock lock(mutex_);
-  if (!exit_) kill(-id_, number);
+  if (!exit_) kill(addressee_, number);
 }
 
 Exit Process::wait() {
@@ -153,7 +163,7 @@ Exit Process::wait() {
   }
   const std::scoped_lock lock(mutex_);
   if (exit_) return *exit_;
-  kill(-id_, SIGKILL);
+  kill(addressee_, SIGKILL);
   int status = 0;
   rusage usage{};
   TEMP_FAILURE_RETRY(wait4(id_, &status, 0, &usage));

@@ -28,7 +28,14 @@ struct Launch {
   std::filesystem::path log = "/dev/null";  ///< Takes standard output and standard error.
   int input = -1;                           ///< A descriptor, or else /dev/null.
   bool makes_private_files = true;
+  int output = -1, errors = -1;  ///< Descriptors, or else the log.
+  /// It stays in this process's group, and so may use the terminal. Signals reach only itself.
+  bool is_in_foreground = false;
+  int inherited = -1;  ///< A descriptor that it keeps, under the same number.
 };
+
+/// As `Process` finds it. Throws `Error` when it is not on the PATH.
+std::filesystem::path find_program(const std::string& name, const Environment& environment);
 
 struct Exit {
   int code = 0;
@@ -56,6 +63,7 @@ class Process {
 
  private:
   int id_ = 0;
+  int addressee_ = 0;  ///< Of signals: the group, as a negative number, or else the process.
   Descriptor lifeline_;
   mutable std::mutex mutex_;
   std::optional<Exit> exit_;

@@ -13,6 +13,7 @@ Duration usable(Duration time_limit) { return time_limit * 8 / 10; }
 Reach::Reach(const Fleet& fleet, Node home, const RunSettings& settings)
     : fleet_(fleet),
       hides_gpus_(settings.device == Device::kCpu),
+      takes_spare_gpus_(settings.is_lease()),
       uses_{{std::string(kLocalNode), false}},
       nodes_{std::move(home)} {
   for (const std::string& node : settings.nodes) uses_[node] = true;
@@ -20,6 +21,11 @@ Reach::Reach(const Fleet& fleet, Node home, const RunSettings& settings)
 
 void Reach::use(const std::string& node, bool is_used) {
   uses_[node] = is_used;
+  edition_ = -1;
+}
+
+void Reach::set_home(Node home) {
+  nodes_[0] = std::move(home);
   edition_ = -1;
 }
 
@@ -55,7 +61,9 @@ bool Reach::update(Moment origin) {
   for (const auto& [name, member] : fleet_.members()) {
     if (!knows(name)) continue;
     const auto& limit = member.known.time_limit;
-    const auto add = [&](const Node& node, const Fleet::Seat* seat) {
+    const auto add = [&](Node node, const Fleet::Seat* seat) {
+      const auto& spare = seat ? seat->state.spare_gpus : member.known.spare_gpus;
+      if (takes_spare_gpus_) node.gpus.insert(node.gpus.end(), spare.begin(), spare.end());
       Terms terms{!uses(name) || !seat};
       if (seat && seat->state.closes) {
         terms.until = std::chrono::duration_cast<Duration>(*seat->state.closes - origin);

@@ -24,12 +24,17 @@ class Reach {
   bool uses(const std::string& node) const { return knows(node) && uses_.at(node); }
   std::vector<std::string> used() const;
   bool is_only_home() const { return uses_.size() == 1; }
+  /// For when more of this machine's GPUs has become free.
+  void set_home(Node home);
   /// Takes in what has changed in the fleet or by `use`. False if nothing has. `origin` is when
   /// the scheduler's clock began.
   bool update(Moment origin);
 
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::shared_ptr<Machine>& machine(int node) const { return machines_[node]; }
+  const std::vector<Terms>& terms() const { return terms_; }
+  /// Why the nodes that were given up were.
+  const std::string& losses() const { return losses_; }
   /// With the most of each column that any machine has or may have, and all their GPUs.
   const Node& largest() const { return largest_; }
   /// Whether a machine other than this one is up, and takes the run's tasks.
@@ -49,7 +54,7 @@ class Reach {
   void place(Node node, std::shared_ptr<Machine> machine, const Terms& terms);
 
   const Fleet& fleet_;
-  bool hides_gpus_;
+  bool hides_gpus_, takes_spare_gpus_;
   std::map<std::string, bool> uses_;
   std::int64_t edition_ = -1;
   std::vector<Node> nodes_;
@@ -57,7 +62,7 @@ class Reach {
   std::vector<Terms> terms_{{}};
   std::map<std::string, int> numbers_;
   std::vector<Prospect> prospects_;
-  std::string losses_;  ///< Why the nodes that were given up were.
+  std::string losses_;
   Node largest_;
 };
 

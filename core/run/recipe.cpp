@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "core/base/resources.h"
 #include "core/base/version.h"
 #include "core/run/identity.h"
+#include "core/run/makers.h"
 #include "core/run/provenance.h"
-#include "core/run/volumes.h"
 #include "core/schedule/fit.h"
 
 namespace gantry {
@@ -84,6 +85,11 @@ Work Recipe::guess(std::int64_t voxels) const {
   Work work = work_of(workflow_, {});
   for (int index = 0; index < stage_count(); ++index) {
     if (at_home_[index]) work.steps[index].at_home = true;
+    if (stage(index).forwards_gpu) {
+      Step& step = work.steps[index];
+      step.at_home = true;
+      step.demand.cells[Column::kGpu] = step.demand.cells[Column::kGpuMemory] = {};
+    }
     if (!stage(index).is_builtin()) continue;
     const BuiltinNeed own = need(index, voxels);
     Step& step = work.steps[index];
@@ -100,9 +106,11 @@ Work Recipe::guess(std::int64_t voxels) const {
   return work;
 }
 
-/// One table serves both back ends: a built-in stage that runs on the CPU takes no GPU.
+/// One table serves both back ends: a built-in stage that runs on the CPU takes no GPU. Nor does
+/// a stage that forwards its GPU, since its `gantry exec` asks for that.
 TableRow Recipe::for_device(TableRow row, int index) const {
-  if (stage(index).is_builtin() && need(index, 1).gpu_memory == Bytes{}) {
+  if (stage(index).forwards_gpu ||
+      (stage(index).is_builtin() && need(index, 1).gpu_memory == Bytes{})) {
     row[Column::kGpu] = row[Column::kGpuMemory] = std::nullopt;
   }
   return row;
@@ -152,6 +160,23 @@ std::optional<std::string> Recipe::refusal(const Work& work, int index, std::int
                      stage(index).name, describe(Column::kGpuMemory, needed), format_size({given}));
 }
 
+std::vector<std::string> Recipe::command(int index) const {
+  const Stage& own = stage(index);
+  if (!own.forwards_gpu) return own.command;
+  std::vector<std::string> words{program_folder() / "gantry", "exec", "--forward"};
+  for (const std::string& node : settings_.nodes) words.push_back("--node=" + node);
+  for (const auto& [column, option] :
+       {std::pair{Column::kGpu, "--gpu-share="}, {Column::kGpuMemory, "--gpu-memory="}}) {
+    const auto& cell =
+        table_.rows[index][column] ? table_.rows[index][column] : own.estimates[column];
+    if (cell && cell->value > 0) words.push_back(option + format_cell(column, *cell));
+  }
+  words.emplace_back("--");
+  words.push_back((is_relative_program(own.command[0]) ? "{workflow_dir}/" : "") + own.command[0]);
+  words.insert(words.end(), own.command.begin() + 1, own.command.end());
+  return words;
+}
+
 bool Recipe::commands_need_gpu() const {
   const Work work = restricted(guess(0));
   for (int i = 0; i < stage_count(); ++i) {
@@ -160,10 +185,6 @@ bool Recipe::commands_need_gpu() const {
   return false;
 }
 
-bool Recipe::makes_volumes() const {
-  return std::ranges::any_of(workflow_.stages, [](const Stage& stage) {
-    return std::ranges::count(stage.outputs, kVolumesOutput) > 0;
-  });
-}
+bool Recipe::makes_volumes() const { return maker_of(workflow_, kVolumesFile) >= 0; }
 
 }  // namespace gantry

@@ -68,6 +68,8 @@ class Recipe {
   const std::string& signature(int index) const { return signatures_[index]; }
   /// What its measurements are kept under: the same for the same work on the same device.
   std::string profile_name(int index) const;
+  /// What a task runs: for a stage that forwards its GPU, `gantry exec` with the stage's command.
+  std::vector<std::string> command(int index) const;
   bool commands_need_gpu() const;
   bool makes_volumes() const;
 

@@ -11,6 +11,7 @@
 #include "core/base/series.h"
 #include "core/model/document.h"
 #include "core/model/resources.h"
+#include "core/model/timeline.h"
 #include "core/schedule/work.h"
 
 namespace gantry {
@@ -32,6 +33,15 @@ struct RunSettings {
   std::vector<std::string> nodes{"local"};  ///< All that the run may use.
 
   const char* backend() const { return uses_cuda ? "cuda" : "cpu"; }
+  /// It is a front end's, as in lease.h, and has no scans.
+  bool is_lease() const { return output.empty(); }
+};
+
+/// What a lease's front end says of its run.
+struct LeaseRecord {
+  std::string program{};
+  Outcome outcome = Outcome::kRunning;
+  std::string remark{};  ///< How it runs, or how it ended.
 };
 
 struct Run {

@@ -84,6 +84,8 @@ struct MachineState {
   /// account are not in it: the agent makes their tasks and ours take fair turns.
   std::map<std::string, Amounts> outside{};
   std::optional<Moment> closes{};  ///< When its allocation ends.
+  /// Those that cannot run the built-in stages, such as older cards. Only leases get them.
+  std::vector<Gpu> spare_gpus{};
 };
 
 /// Any number of threads may use it at once. The calls that take a `stop` block, also through a
@@ -106,6 +108,9 @@ class Machine {
                            const std::stop_token& stop) = 0;
   /// Removes the holder's files, now or when the machine is back. Never blocks.
   virtual void forget(Holder holder) = 0;
+  /// For a machine that ends with its engine, or when it idles: it does not idle while the result
+  /// lives. Null for others. Never blocks.
+  virtual std::shared_ptr<void> keep() { return nullptr; }
 };
 
 /// What the runs that may use a node have left for it.

@@ -105,6 +105,19 @@ CREATE TRIGGER scan_replaced BEFORE INSERT ON scans BEGIN
   REPLACE INTO former_instances SELECT run, position, instance FROM scans
   WHERE run = new.run AND position = new.position AND instance NOT IN (0, new.instance); END;
 CREATE TABLE prefetches (instance INTEGER, machine TEXT, PRIMARY KEY (instance, machine));
+)",
+                                 R"(
+CREATE TABLE leases (
+  run INTEGER PRIMARY KEY, program TEXT, outcome INTEGER, remark TEXT, ranks INTEGER);
+CREATE TABLE counts (run INTEGER, name TEXT, time INTEGER, value INTEGER);
+CREATE INDEX counts_of_run ON counts (run);
+CREATE TABLE messages (
+  run INTEGER, source INTEGER, target INTEGER, tag INTEGER, bytes INTEGER, sent INTEGER,
+  received INTEGER);
+CREATE INDEX messages_of_run ON messages (run);
+ALTER TABLE attempts ADD core INTEGER;
+ALTER TABLE node_gpus ADD installed INTEGER;
+ALTER TABLE node_gpus ADD is_spare INTEGER;
 )"};
 
 }  // namespace

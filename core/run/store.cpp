@@ -194,10 +194,10 @@ std::int64_t Store::add_attempt(RunId run, const Span& span) {
   return database_
       .query(
           "INSERT INTO attempts (run, instance, stage, node, gpu_index, threads, started, ended, "
-          "outcome, cpu, memory, gpu, gpu_memory, disk, network) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+          "outcome, core, cpu, memory, gpu, gpu_memory, disk, network) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
           followed_by({run, span.instance, span.stage, span.node, span.gpu, span.threads,
-                       span.start.count(), span.end.count(), code_of(span.outcome)},
+                       span.start.count(), span.end.count(), code_of(span.outcome), span.core},
                       span.reserved))[0]
       .number();
 }
@@ -303,8 +303,8 @@ Timeline Store::timeline(RunId run) {
   }
   for (Row& row : database_.query(
            "SELECT id, instance, stage, node, gpu_index, threads, started, ended, outcome, "
-           "cpu, memory, gpu, gpu_memory, disk, network, cpu_time, peak_memory, peak_gpu_memory "
-           "FROM attempts WHERE run = ? ORDER BY started, id",
+           "cpu, memory, gpu, gpu_memory, disk, network, cpu_time, peak_memory, peak_gpu_memory, "
+           "core FROM attempts WHERE run = ? ORDER BY started, id",
            {run})) {
     Span span{row.number(),
               row.number(),
@@ -317,6 +317,7 @@ Timeline Store::timeline(RunId run) {
               static_cast<Outcome>(row.number()),
               read_amounts(row),
               read_usage(row)};
+    span.core = row.maybe_number();
     for (Row& sample : database_.query("SELECT time, cpu_time, memory, gpu_memory FROM samples "
                                        "WHERE attempt = ? AND time <= ? ORDER BY time",
                                        {span.attempt, span.end.count()})) {
@@ -324,6 +325,7 @@ Timeline Store::timeline(RunId run) {
     }
     timeline.spans.push_back(std::move(span));
   }
+  read_lease_parts(run, timeline);
   return timeline;
 }
 

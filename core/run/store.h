@@ -1,5 +1,6 @@
-// Runs, their scans and their attempts, in SQLite. Clients add runs and read; only the engine
-// writes attempts. Which stages are done is not here but beside the results (results.h).
+// Runs, their scans and their attempts, in SQLite. Clients add runs and read; attempts are written
+// by the engine, or a lease's by its front end. Which stages are done is not here but beside the
+// results (results.h).
 #pragma once
 
 #include <climits>
@@ -70,8 +71,16 @@ class Store {
   Duration last_end(RunId run);
   void add_marker(RunId run, const Marker& marker);
   void add_transfer(RunId run, const Transfer& transfer);
-  /// Fills only the spans, the transfers, the markers, the nodes and the capacity.
+  /// Leaves out what the run's settings say, and the lower bound.
   Timeline timeline(RunId run);
+
+  // These are in store_lease.cpp.
+  void put_lease(RunId run, const LeaseRecord& lease);
+  LeaseRecord lease(RunId run);
+  /// For a front end that has gone: none of its attempts still runs.
+  void interrupt_attempts(RunId run);
+  /// Its spans, transfers, markers, counts, messages and number of ranks.
+  void add_to_timeline(RunId run, const Timeline& more);
 
   void add_measurement(const std::string& profile, const Measurement& task);
   /// The latest few dozen.
@@ -106,6 +115,8 @@ class Store {
   std::vector<RunId> window_runs();
 
  private:
+  void read_lease_parts(RunId run, Timeline& timeline);
+
   Database database_;
 };
 

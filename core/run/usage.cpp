@@ -8,15 +8,18 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <vector>
 
 namespace gantry {
 namespace {
 namespace fs = std::filesystem;
 
+fs::path folder_of(int process) { return fs::path("/proc") / std::to_string(process); }
+
 /// Adds nothing for a process that has just ended.
-void add_process(const fs::path& folder, Usage& usage) {
+void add_process(int id, const std::map<int, Bytes>& gpu_memory, Usage& usage) {
   std::string line;
-  std::getline(std::ifstream(folder / "stat"), line, '\0');
+  std::getline(std::ifstream(folder_of(id) / "stat"), line, '\0');
   // The numbers of proc(5). The second field is a name in brackets, and the third a letter.
   constexpr int kFirstNumber = 4, kFirstTime = 14, kLastTime = 17, kResidentPages = 24;
   std::istringstream fields(line.substr(line.rfind(')') + 1));
@@ -28,6 +31,9 @@ void add_process(const fs::path& folder, Usage& usage) {
     usage.cpu_time += Duration(std::chrono::seconds(numbers[i])) / sysconf(_SC_CLK_TCK);
   }
   usage.memory.count += numbers[kResidentPages] * sysconf(_SC_PAGESIZE);
+  if (const auto held = gpu_memory.find(id); held != gpu_memory.end()) {
+    usage.gpu_memory = usage.gpu_memory.value_or(Bytes{}) + held->second;
+  }
 }
 
 }  // namespace
@@ -41,11 +47,25 @@ std::map<int, Usage> usage_of_groups(const std::set<int>& groups,
     int id = 0;
     std::from_chars(name.data(), name.data() + name.size(), id);
     const int group = id > 0 ? getpgid(id) : -1;
-    if (!groups.contains(group)) continue;
-    Usage& sum = sums[group];
-    add_process(entry->path(), sum);
-    if (const auto held = gpu_memory.find(id); held != gpu_memory.end()) {
-      sum.gpu_memory = sum.gpu_memory.value_or(Bytes{}) + held->second;
+    if (groups.contains(group)) add_process(id, gpu_memory, sums[group]);
+  }
+  return sums;
+}
+
+std::map<int, Usage> usage_of_trees(const std::set<int>& roots,
+                                    const std::map<int, Bytes>& gpu_memory) {
+  std::map<int, Usage> sums;
+  for (const int root : roots) {
+    for (std::vector<int> left{root}; !left.empty();) {
+      const int id = left.back();
+      left.pop_back();
+      add_process(id, gpu_memory, sums[root]);
+      std::error_code error;
+      for (fs::directory_iterator thread(folder_of(id) / "task", error), end; thread != end;
+           thread.increment(error)) {
+        std::ifstream children(thread->path() / "children");
+        for (int child = 0; children >> child;) left.push_back(child);
+      }
     }
   }
   return sums;

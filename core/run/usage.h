@@ -16,6 +16,10 @@ inline constexpr int kExcessesPerCapacity = 50;
 std::map<int, Usage> usage_of_groups(const std::set<int>& groups,
                                      const std::map<int, Bytes>& gpu_memory);
 
+/// The same for each of the processes with all its descendants.
+std::map<int, Usage> usage_of_trees(const std::set<int>& roots,
+                                    const std::map<int, Bytes>& gpu_memory);
+
 struct OwnMemory {
   Bytes now, peak;
 };

@@ -63,6 +63,7 @@ std::vector<PastRun> Shelf::runs() const {
   std::vector<PastRun> runs;
   for (const RunId id : store.run_ids()) {
     if (runs.size() >= kMostRuns && !live.contains(id)) continue;
+    if (store.run(id).settings.is_lease()) continue;
     // An old run may name a built-in stage that is no more.
     const Workflow workflow =
         parse_workflow(store.run(id).settings.workflow, [](std::string_view) { return true; });

@@ -57,7 +57,8 @@ class Daemon {
         folder_(std::move(folder)),
         closes_(closes),
         gpu_problems_(std::move(gpus.problems)),
-        runner_(machine_with(std::move(gpus.gpus)), monitor, stop) {}
+        spare_gpus_(gpus.spare.size()),
+        runner_(machine_with(gpus), monitor, stop) {}
 
   /// Hangs up, and ends every session.
   void close() {
@@ -74,12 +75,14 @@ class Daemon {
   bool tick();
 
  private:
-  Node machine_with(std::vector<Gpu> gpus) const {
+  Node machine_with(const UsableGpus& gpus) const {
     Node node = measure_machine();
-    node.gpus = std::move(gpus);
+    node.gpus = gpus.gpus;
+    node.gpus.insert(node.gpus.end(), gpus.spare.begin(), gpus.spare.end());
     return limited(std::move(node), options_.limits);
   }
   void answer(const std::shared_ptr<Link>& link, const fs::path& programs);
+  void hold(const wire::Hold& hold, const std::shared_ptr<Link>& link, const fs::path& programs);
   std::shared_ptr<Session> open(const wire::Hello& hello, const std::shared_ptr<Link>& link,
                                 const fs::path& programs, wire::Welcome& welcome);
   void end_sessions(const std::function<bool(const Session&)>& is_over);
@@ -88,6 +91,7 @@ class Daemon {
   const fs::path folder_;
   const std::optional<Moment> closes_;
   const std::vector<std::string> gpu_problems_;
+  const std::size_t spare_gpus_;
   Runner runner_;
 
   std::mutex mutex_;
@@ -127,6 +131,7 @@ void Daemon::answer(const std::shared_ptr<Link>& link, const fs::path& programs)
   const auto frame = link->receive(is_patient);
   if (!frame) return;
   const auto request = parse<wire::Request>(*frame);
+  if (request.has_hold()) return hold(request.hold(), link, programs);
   read_hash(request.hello().session());
   wire::Reply reply;
   std::shared_ptr<Session> session;
@@ -157,6 +162,38 @@ void Daemon::answer(const std::shared_ptr<Link>& link, const fs::path& programs)
   while (link->receive(is_patient)) continue;
 }
 
+void Daemon::hold(const wire::Hold& hold, const std::shared_ptr<Link>& link,
+                  const fs::path& programs) {
+  wire::Hello visit;
+  visit.set_session(fmt::format("guest {} {}", hold.process(), microseconds_of(now())));
+  wire::Welcome welcome;
+  wire::Reply reply;
+  std::shared_ptr<Session> session;
+  try {
+    session = open(visit, link, programs, welcome);
+    if (!session) return;
+    const std::scoped_lock answering(session->answering);
+    if (const std::scoped_lock lock(mutex_); session->link != link) return;
+    reply.set_folder((session->folder / "guest").native());
+    make_private_folders(reply.folder());
+    const auto left = std::make_shared<int>(hold.claims_size());
+    const auto admit = [link, left, message = reply.SerializeAsString()](const TaskNews&) {
+      if (--*left == 0) link->send({message});
+    };
+    for (int attempt = 0; const wire::Task& claim : hold.claims()) {
+      RemoteTask task{++attempt};
+      read_needs(claim, task.action);
+      runner_.run(session->tenant, std::move(task), admit, std::max(1, hold.process()));
+    }
+  } catch (const std::exception& error) {
+    reply.clear_kind();
+    reply.set_fault(fault_of(cause_of(error)));
+    link->send({reply.SerializeAsString()});
+  }
+  while (link->receive([](Duration) { return true; })) continue;
+  end_sessions([&](const Session& other) { return &other == session.get(); });
+}
+
 std::shared_ptr<Session> Daemon::open(const wire::Hello& hello, const std::shared_ptr<Link>& link,
                                       const fs::path& programs, wire::Welcome& welcome) {
   const auto is_rival = [&](const Session& other) {
@@ -166,6 +203,7 @@ std::shared_ptr<Session> Daemon::open(const wire::Hello& hello, const std::share
   if (!hello.resumes()) end_sessions(is_rival);
   mark_build_used(programs);
   write(runner_.node(), welcome);
+  welcome.set_spare_gpus(spare_gpus_);
   for (const std::string& problem : gpu_problems_) welcome.add_gpu_problems(problem);
 
   const std::scoped_lock lock(mutex_);

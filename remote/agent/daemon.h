@@ -17,6 +17,7 @@ namespace gantry::remote {
 struct UsableGpus {
   std::vector<Gpu> gpus{};
   std::vector<std::string> problems{};  ///< Why each other one is not.
+  std::vector<Gpu> spare{};             ///< Those others, which guests may still use.
 };
 
 /// With the options of `gantry-agent serve` that set them.

@@ -55,7 +55,7 @@ Load Runner::capacity() const {
 Load Runner::reserved(const Tenant& tenant) const {
   Load sum(outside_.size());
   for (const auto& [attempt, job] : tenant.jobs) {
-    if (job->execution) sum += job->need;
+    if (job->is_running()) sum += job->need;
   }
   return sum;
 }
@@ -93,7 +93,7 @@ void Runner::remove(Tenant& tenant) {
   start_what_fits();
 }
 
-void Runner::run(Tenant& tenant, RemoteTask task, Listener listener) {
+void Runner::run(Tenant& tenant, RemoteTask task, Listener listener, int guest) {
   const std::scoped_lock lock(mutex_);
   if (tenant.dropped.contains(task.attempt)) throw Error("The attempt was given up before.");
   if (const auto known = tenant.jobs.find(task.attempt); known != tenant.jobs.end()) {
@@ -113,8 +113,15 @@ void Runner::run(Tenant& tenant, RemoteTask task, Listener listener) {
   most[kMemorySlot] -= outside_[kMemorySlot];
   for (std::size_t i = 0; i < need.size(); ++i) need[i] = std::min(need[i], most[i]);
   const std::int64_t attempt = task.attempt;
-  tenant.jobs[attempt] = std::make_shared<Job>(std::move(task), need, std::move(listener));
+  tenant.jobs[attempt] = std::make_shared<Job>(std::move(task), need, std::move(listener), guest);
+  // Its front end has waited for room already.
+  if (guest != 0) lower_to_room(*tenant.jobs[attempt]);
   start_what_fits();
+}
+
+void Runner::lower_to_room(Job& job) const {
+  const Load room = capacity() - outside_;
+  for (std::size_t i = 0; i < room.size(); ++i) job.need[i] = std::min(job.need[i], room[i]);
 }
 
 void Runner::drop(Tenant& tenant, std::int64_t attempt) {
@@ -172,6 +179,10 @@ void Runner::retire_workers() {
 }
 
 void Runner::start(Tenant& tenant, const std::shared_ptr<Job>& job) {
+  if (job->guest != 0) {
+    job->news.has_started = true;
+    return job->listener(job->news);
+  }
   const Action& action = job->task.action;
   const bool is_builtin = !action.builtin.empty();
   job->folder = std::make_unique<TaskFolder>(

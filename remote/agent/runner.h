@@ -41,7 +41,9 @@ class Runner {
   /// Stops its tasks and waits for them.
   void remove(Tenant& tenant);
   /// For an attempt that it knows, only replaces the listener and tells it the news.
-  void run(Tenant& tenant, RemoteTask task, Listener listener);
+  /// With a `guest`, a process that another started, it only keeps the task's amounts for that
+  /// process until the tenant is removed.
+  void run(Tenant& tenant, RemoteTask task, Listener listener, int guest = 0);
   void drop(Tenant& tenant, std::int64_t attempt);
   /// Since its last task ran.
   Duration idle_time(const Tenant& tenant);
@@ -59,6 +61,8 @@ class Runner {
   Load capacity() const;
   Load reserved(const Tenant& tenant) const;
   Load idle_load() const;
+  /// So that a task which other accounts keep out tries with what is left.
+  void lower_to_room(Job& job) const;
   void start_what_fits();
   void retire_workers();
   void start(Tenant& tenant, const std::shared_ptr<Job>& job);

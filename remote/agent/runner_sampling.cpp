@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 constexpr Duration kMemoryOfShares = 20s;
 /// A desktop that has gone quiet should not hold a GPU's memory.
 constexpr auto kIdleWorkerLife = 30s;
+/// Other accounts may never leave a GPU.
+constexpr auto kPatienceWithOthers = 10s;
 
 }  // namespace
 
@@ -20,7 +22,7 @@ Load Runner::measured_load() const {
   Load sum = idle_load();
   for (const Tenant& tenant : tenants_) {
     for (const auto& [attempt, job] : tenant.jobs) {
-      if (!job->execution) continue;
+      if (!job->is_running()) continue;
       const Action& action = job->task.action;
       const Usage& usage = job->news.result.result.usage;
       Amounts held;
@@ -56,11 +58,13 @@ void Runner::tick() {
   const double weight =
       1 - std::exp(-to_seconds(since(std::exchange(ticked_, now()))) / to_seconds(kMemoryOfShares));
   std::map<int, std::shared_ptr<Job>> running;
-  std::set<int> groups;
+  std::set<int> groups, guests;
   for (Tenant& tenant : tenants_) {
     const double share = dominant_share(reserved(tenant), capacity());
     tenant.recent_share += weight * (share - tenant.recent_share);
     for (const auto& [attempt, job] : tenant.jobs) {
+      if (job->guest != 0) guests.insert(job->guest);
+      if (job->is_waiting() && since(job->came) > kPatienceWithOthers) lower_to_room(*job);
       if (!job->execution) continue;
       tenant.busy = now();
       job->execution->enforce();
@@ -72,12 +76,18 @@ void Runner::tick() {
   Load own = measured_load();
   lock.unlock();
   const FreeMemory free = measure_free_memory(has_gpus ? &monitor_ : nullptr);
-  std::map<int, Usage> usages;
-  if (!groups.empty()) {
-    usages =
-        usage_of_groups(groups, has_gpus ? monitor_.memory_by_process() : std::map<int, Bytes>{});
+  std::map<int, Usage> usages, guests_usages;
+  if (!groups.empty() || !guests.empty()) {
+    const auto gpu_memory = has_gpus ? monitor_.memory_by_process() : std::map<int, Bytes>{};
+    usages = usage_of_groups(groups, gpu_memory);
+    guests_usages = usage_of_trees(guests, gpu_memory);
   }
   lock.lock();
+  for (Tenant& tenant : tenants_) {
+    for (const auto& [attempt, job] : tenant.jobs) {
+      if (job->guest != 0) job->news.result.result.usage = guests_usages[job->guest];
+    }
+  }
   for (auto& [group, usage] : usages) {
     Job& job = *running.at(group);
     if (!job.execution) continue;

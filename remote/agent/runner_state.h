@@ -14,13 +14,16 @@ struct Runner::Job {
   RemoteTask task;
   Load need;
   Listener listener;
+  int guest = 0;
+  Moment came = now();
   Environment environment{};
   std::unique_ptr<TaskFolder> folder{};
   std::unique_ptr<Execution> execution{};  ///< From its admission to its end.
   TaskNews news{};
   bool is_dropped = false;
 
-  bool is_waiting() const { return !execution && !news.has_ended; }
+  bool is_running() const { return execution || (guest != 0 && news.has_started); }
+  bool is_waiting() const { return !is_running() && !news.has_ended; }
 };
 
 struct Runner::Tenant {

@@ -34,7 +34,10 @@ class SessionMachine final : public AgentMachine {
     });
     Knowledge known = session_.knowledge();
     known.state.node.network = transfers_.measure_bandwidth(stop);
-    return {.node = known.state.node, .version = known.version, .latency = known.latency};
+    return {.node = known.state.node,
+            .version = known.version,
+            .latency = known.latency,
+            .spare_gpus = known.state.spare_gpus};
   }
 
   void send(Holder holder, const std::vector<Cargo>& files, const std::stop_token& stop) override {

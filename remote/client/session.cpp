@@ -125,11 +125,15 @@ void Session::note(const wire::Pong& pong, Moment sent) {
     return std::max<std::int64_t>(0, capacity.count - read_amount(left));
   };
   state.outside[""][Column::kMemory] = lacking(state.node.memory, pong.memory());
-  if (std::cmp_not_equal(pong.gpu_memory_size(), state.node.gpus.size())) {
+  if (std::cmp_not_equal(pong.gpu_memory_size(),
+                         state.node.gpus.size() + state.spare_gpus.size())) {
     throw Nonsense("list of GPUs");
   }
-  for (int i = 0; const Gpu& gpu : state.node.gpus) {
-    state.outside[gpu.uuid][Column::kGpuMemory] = lacking(gpu.memory, pong.gpu_memory(i++));
+  for (int i = 0; auto* gpus : {&state.node.gpus, &state.spare_gpus}) {
+    for (Gpu& gpu : *gpus) {
+      gpu.memory = std::max(gpu.memory, std::min(gpu.installed, {read_amount(pong.gpu_memory(i))}));
+      state.outside[gpu.uuid][Column::kGpuMemory] = lacking(gpu.memory, pong.gpu_memory(i++));
+    }
   }
 }
 

@@ -140,6 +140,10 @@ void Session::shake_hands(const std::shared_ptr<Link>& link, const std::string& 
   if (!known_.was_reached) {
     known_.state.node = within_limits(read(welcome), options_.address.limits);
     known_.state.node.name = options_.name;
+    std::vector<Gpu>& gpus = known_.state.node.gpus;
+    if (welcome.spare_gpus() > gpus.size()) throw Nonsense("list of GPUs");
+    known_.state.spare_gpus.assign(gpus.end() - welcome.spare_gpus(), gpus.end());
+    gpus.resize(gpus.size() - welcome.spare_gpus());
     known_.version = version;
     for (const auto& problem : welcome.gpu_problems()) {
       known_.gpu_problems.push_back(read_words(problem));

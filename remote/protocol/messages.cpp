@@ -21,18 +21,6 @@ std::string read_text(const std::string& text) {
   return text;
 }
 
-fs::path read_name(const std::string& text) {
-  fs::path name = read_text(text);
-  const auto is_odd = [](const fs::path& part) {
-    return part == ".." || part == "." || part.empty();
-  };
-  if (name.empty() || text.size() > PATH_MAX || name.is_absolute() ||
-      std::ranges::any_of(name, is_odd)) {
-    throw Nonsense("file name");
-  }
-  return name;
-}
-
 void write(const std::vector<Parcel>& parcels, Parcels& messages) {
   for (const Parcel& parcel : parcels) {
     wire::Parcel& message = *messages.Add();
@@ -78,6 +66,18 @@ std::string read_hash(const std::string& hash) {
   return hash;
 }
 
+fs::path read_name(const std::string& text) {
+  fs::path name = read_text(text);
+  const auto is_odd = [](const fs::path& part) {
+    return part == ".." || part == "." || part.empty();
+  };
+  if (name.empty() || text.size() > PATH_MAX || name.is_absolute() ||
+      std::ranges::any_of(name, is_odd)) {
+    throw Nonsense("file name");
+  }
+  return name;
+}
+
 std::string read_words(std::string_view text) { return printable(cut_to(text, kLongestWords)); }
 
 void check(const wire::Piece& piece) {
@@ -99,6 +99,7 @@ void write(const Node& node, wire::Welcome& message) {
     added.set_name(gpu.name);
     added.set_memory(gpu.memory.count);
     added.set_is_exclusive(gpu.is_exclusive);
+    added.set_installed(gpu.installed.count);
   }
 }
 
@@ -109,7 +110,8 @@ Node read(const wire::Welcome& message) {
     node.gpus.push_back({read_words(gpu.uuid()),
                          read_words(gpu.name()),
                          {read_amount(gpu.memory())},
-                         gpu.is_exclusive()});
+                         gpu.is_exclusive(),
+                         {read_amount(gpu.installed())}});
     if (!uuids.insert(node.gpus.back().uuid).second || message.gpus_size() > kMostGpus) {
       throw Nonsense("list of GPUs");
     }
@@ -137,6 +139,12 @@ void write(const RemoteTask& task, wire::Task& message) {
   for (const fs::path& path : task.declared) message.add_declared(path.native());
 }
 
+void read_needs(const wire::Task& message, Action& action) {
+  if (std::cmp_not_equal(message.amounts_size(), kColumns.size())) throw Nonsense("need");
+  std::ranges::transform(message.amounts(), action.amounts.values.begin(), read_amount);
+  if (message.has_gpu()) action.gpu = Gpu{message.gpu(), "", {}};
+}
+
 RemoteTask read(const wire::Task& message) {
   RemoteTask task{read_amount(message.attempt()), read_amount(message.holder())};
   Action& action = task.action;
@@ -145,10 +153,8 @@ RemoteTask read(const wire::Task& message) {
   for (const std::string& word : message.command()) action.command.push_back(read_text(word));
   if (action.builtin.empty() && action.command.empty()) throw Nonsense("command");
   action.id = read_text(message.id());
-  if (std::cmp_not_equal(message.amounts_size(), kColumns.size())) throw Nonsense("need");
-  std::ranges::transform(message.amounts(), action.amounts.values.begin(), read_amount);
+  read_needs(message, action);
   action.threads = read_cores(message.threads());
-  if (message.has_gpu()) action.gpu = Gpu{message.gpu(), "", {}};
   action.hides_gpus = message.hides_gpus();
   if (message.has_timeout()) action.timeout = Duration(read_amount(message.timeout()));
   task.shown = read(message.shown());

@@ -26,6 +26,8 @@ std::int64_t microseconds_of(Moment moment);
 /// A size, a time or a count. It is small enough that sums of thousands do not overflow.
 std::int64_t read_amount(std::int64_t amount);
 std::string read_hash(const std::string& hash);
+/// Relative, with no `..`.
+std::filesystem::path read_name(const std::string& text);
 /// Short, and safe for a terminal.
 std::string read_words(std::string_view text);
 void check(const wire::Piece& piece);
@@ -36,6 +38,8 @@ Node read(const wire::Welcome& message);
 void write(const RemoteTask& task, wire::Task& message);
 /// Its GPU has only a UUID.
 RemoteTask read(const wire::Task& message);
+/// Only the amounts and the GPU.
+void read_needs(const wire::Task& message, Action& action);
 
 void write(Moment start, const Usage& usage, wire::Progress& message);
 Usage read(const wire::Progress& message);

@@ -91,6 +91,13 @@ void Allocation::forget(Holder holder) {
   holders_.erase(holder);
 }
 
+std::shared_ptr<void> Allocation::keep() {
+  auto use = std::make_shared<Use>(*this);
+  const std::scoped_lock lock(mutex_);
+  has_run_a_task_ = true;
+  return use;
+}
+
 void Allocation::set_closing(Moment closes) {
   const std::scoped_lock lock(mutex_);
   closes_ = closes;

@@ -24,6 +24,8 @@ class Allocation final : public Machine {
                    const std::function<void(Moment start, const Usage&)>& watch,
                    const std::stop_token& stop) override;
   void forget(Holder holder) override;
+  /// The result must not outlive this.
+  std::shared_ptr<void> keep() override;
 
   AgentMachine& agent() { return *agent_; }
   std::vector<Crossing> take_crossings() { return meter_->take(name_); }

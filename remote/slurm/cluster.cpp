@@ -92,15 +92,15 @@ void Cluster::clear_all(const std::stop_token& stop) const {
 }
 
 std::unique_ptr<Stream> Cluster::attach(JobId job, std::shared_ptr<Meter> meter,
-                                        const std::stop_token& stop) const {
+                                        const std::stop_token& stop, std::string_view verb) const {
   Host host = host_;
   host.meter = std::move(meter);
   // Without --unbuffered, Slurm holds output back until a line ends. Before 22.05, --overlap did
   // not share memory, which --mem=0 does.
   return host.open(
       fmt::format("{}exec srun --jobid={} --job-name=gantry --overlap --nodes=1 --ntasks=1 --mem=0 "
-                  "--mpi=none --unbuffered --quiet --chdir=/ {} attach --folder {}",
-                  kPreamble, job, shell_word(deployment_.agent.string()),
+                  "--mpi=none --unbuffered --quiet --chdir=/ {} {} --folder {}",
+                  kPreamble, job, shell_word(deployment_.agent.string()), verb,
                   folder_of(std::to_string(job))),
       stop);
 }

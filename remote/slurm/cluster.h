@@ -42,9 +42,11 @@ class Cluster {
   std::string clear(JobId job, const std::stop_token& stop) const;
   /// The same for every job, also those of an earlier engine.
   void clear_all(const std::stop_token& stop) const;
-  /// A stream to the daemon of a running job, whose bytes `meter` counts.
+  /// A stream to the daemon of a running job, whose bytes `meter` counts. `verb` is that of
+  /// `gantry-agent`.
   std::unique_ptr<Stream> attach(JobId job, std::shared_ptr<Meter> meter,
-                                 const std::stop_token& stop) const;
+                                 const std::stop_token& stop,
+                                 std::string_view verb = "attach") const;
 
  private:
   /// Only a command that judges the request can refuse it.

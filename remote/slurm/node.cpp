@@ -68,6 +68,14 @@ std::unique_ptr<RemoteNode> connect(const KnownNode& node, const std::string& de
   return std::make_unique<SlurmNode>(node, desktop);
 }
 
+std::unique_ptr<Stream> open_host(const KnownNode& node, const std::string& desktop,
+                                  const std::string& machine, std::shared_ptr<Meter> meter,
+                                  const std::stop_token& stop) {
+  const JobId job = std::stoll(machine.substr(machine.find('/') + 1));
+  return Cluster(node.node.name, parse_request(node.address), desktop, stop)
+      .attach(job, std::move(meter), stop, "host");
+}
+
 NodeReport survey(const KnownNode& known, const std::stop_token& stop) {
   const Cluster cluster(known.node.name, parse_request(known.address), "", stop);
   cluster.test(stop);
@@ -79,6 +87,7 @@ NodeReport survey(const KnownNode& known, const std::stop_token& stop) {
   if (limits.memory) node.memory = {limits.memory->count * kUsableMemoryPercent / 100};
   node.gpus.assign(request.gpus, {"", request.gpu_type.empty() ? "GPU" : request.gpu_type,
                                   limits.gpu_memory.value_or(kAssumedGpuMemory)});
+  report.known.spare_gpus.clear();
   report.known.time_limit = request.time;
   report.remarks.push_back(
       fmt::format("That is one allocation, for {}. A run asks Slurm for up to {} as it needs them.",

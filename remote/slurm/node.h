@@ -15,6 +15,11 @@ Address parse(const std::string& address);
 
 std::unique_ptr<RemoteNode> connect(const KnownNode& node, const std::string& desktop);
 
+/// The input and output of `gantry-agent host`, in the job of `machine`.
+std::unique_ptr<Stream> open_host(const KnownNode& node, const std::string& desktop,
+                                  const std::string& machine, std::shared_ptr<Meter> meter,
+                                  const std::stop_token& stop);
+
 /// Has Slurm check the request, and queues nothing. The link is measured as far as the login host.
 NodeReport survey(const KnownNode& known, const std::stop_token& stop);
 

@@ -49,9 +49,9 @@ std::string found_by(Stream& stream, const Host& host, const std::stop_token& st
               host.node, stream.finish().last_words());
 }
 
-std::unique_ptr<Stream> attach(const Host& host, const std::string& builds,
+std::unique_ptr<Stream> attach(const Host& host, const std::string& builds, std::string_view verb,
                                const std::stop_token& stop) {
-  auto stream = host.open(with_agent(host, builds, R"(exec "$agent" attach)"), stop);
+  auto stream = host.open(with_agent(host, builds, fmt::format(R"(exec "$agent" {})", verb)), stop);
   return found_by(*stream, host, stop).empty() ? nullptr : std::move(stream);
 }
 
@@ -115,15 +115,16 @@ Deployment deploy(const Host& host, const std::stop_token& stop) {
   return {folder, folder / build().name / "bin/gantry-agent"};
 }
 
-std::unique_ptr<Stream> attach_to(const Host& host, const std::stop_token& stop) {
-  if (auto stream = attach(host, build().name, stop)) return stream;
+std::unique_ptr<Stream> attach_to(const Host& host, const std::stop_token& stop,
+                                  std::string_view verb) {
+  if (auto stream = attach(host, build().name, verb, stop)) return stream;
   copy_build(host, stop);
-  if (auto stream = attach(host, build().name, stop)) return stream;
+  if (auto stream = attach(host, build().name, verb, stop)) return stream;
   fail_to_find(host);
 }
 
 std::unique_ptr<Stream> attach_if_deployed(const Host& host, const std::stop_token& stop) {
-  return attach(host, fmt::format("{} {}*", build().name, kBuildPrefix), stop);
+  return attach(host, fmt::format("{} {}*", build().name, kBuildPrefix), "attach", stop);
 }
 
 bool undeploy(const Host& host, const std::stop_token& stop) {

@@ -24,7 +24,9 @@ struct Deployment {
 Deployment deploy(const Host& host, const std::stop_token& stop);
 
 /// A stream to the daemon of the host's account and machine. Deploys and starts it if need be.
-std::unique_ptr<Stream> attach_to(const Host& host, const std::stop_token& stop);
+/// `verb` is that of `gantry-agent`.
+std::unique_ptr<Stream> attach_to(const Host& host, const std::stop_token& stop,
+                                  std::string_view verb = "attach");
 
 /// As `attach_to`, but with any build that the host has. Null when it has none.
 std::unique_ptr<Stream> attach_if_deployed(const Host& host, const std::stop_token& stop);

@@ -38,10 +38,13 @@ std::unique_ptr<Stream> start_shell(const Host& host, bool has_terminal) {
     return std::make_unique<Stream>("cd; exec sh", std::vector<std::string>{}, false, host.meter);
   }
   // Of a configuration made for typing in, these undo what would break or slow a byte stream.
+  // A master connection would take others' sessions with it when it is ended, and a quiet ssh does
+  // not say why a login failed.
   std::vector<std::string> arguments{"-T", "-x", "-a"};
-  for (const char* option : {has_terminal ? "BatchMode=no" : "BatchMode=yes", "ConnectTimeout=10",
-                             "ServerAliveInterval=10", "ClearAllForwardings=yes",
-                             "RemoteCommand=none", "Compression=no"}) {
+  for (const char* option :
+       {has_terminal ? "BatchMode=no" : "BatchMode=yes", "ConnectTimeout=10",
+        "ServerAliveInterval=10", "ClearAllForwardings=yes", "RemoteCommand=none", "Compression=no",
+        "PermitLocalCommand=no", "ControlMaster=no", "LogLevel=ERROR"}) {
     arguments.insert(arguments.end(), {"-o", option});
   }
   if (host.address.port)

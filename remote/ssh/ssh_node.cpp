@@ -53,6 +53,12 @@ std::unique_ptr<RemoteNode> connect_ssh_node(const KnownNode& node, const std::s
   return std::make_unique<SshNode>(host_of(node), desktop);
 }
 
+std::unique_ptr<Stream> open_ssh_host(const KnownNode& node, const std::string& /*desktop*/,
+                                      const std::string& machine, std::shared_ptr<Meter> meter,
+                                      const std::stop_token& stop) {
+  return attach_to({machine, parse_ssh_address(node.address), std::move(meter)}, stop, "host");
+}
+
 NodeReport survey_host(const Host& host, const std::stop_token& stop) {
   // A person is waiting, and can try again.
   const auto machine = make_machine({host.node, "", host.address, {}, {}}, opener_of(host));

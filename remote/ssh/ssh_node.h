@@ -14,6 +14,11 @@ Address parse_ssh_address(const std::string& text);
 
 std::unique_ptr<RemoteNode> connect_ssh_node(const KnownNode& node, const std::string& desktop);
 
+/// The input and output of `gantry-agent host`. `machine` is the node's name.
+std::unique_ptr<Stream> open_ssh_host(const KnownNode& node, const std::string& desktop,
+                                      const std::string& machine, std::shared_ptr<Meter> meter,
+                                      const std::stop_token& stop);
+
 /// Deploys the agent and measures the machine, in a visit that disturbs no session.
 NodeReport survey_host(const Host& host, const std::stop_token& stop);
 NodeReport survey_ssh_node(const KnownNode& node, const std::stop_token& stop);

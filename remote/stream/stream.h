@@ -39,6 +39,9 @@ class Stream {
   /// False when the other end is gone.
   bool write(std::string_view bytes);
   void finish_writing();
+  /// The sockets, for a caller that polls, reads and writes them itself.
+  int inward() const { return inward_.get(); }
+  int outward() const { return outward_.get(); }
   /// Ends reads and writes, from any thread.
   void shut_down();
   /// Shuts down and waits for the program. One that goes on counts as killed. For the reader.

@@ -1,7 +1,8 @@
 // A driver with two GPUs: GPU-aaaa has 8 GiB free and GPU-bbbb has 4. Each process whose id is in
-// the file that $TEST_GPU_PROCESSES names holds 300 MiB on the first. With $TEST_GPUS_FULL, each
-// has 1 GiB free.
+// the file that $TEST_GPU_PROCESSES names holds 300 MiB on the first. With $TEST_GPUS_FULL, or
+// while the file $TEST_GPUS_FILLED exists, each has 1 GiB free.
 #include <nvml.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdio>
@@ -42,7 +43,9 @@ nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char* name, unsigned length)
 }
 
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t* memory) {
-  const unsigned long long free = std::getenv("TEST_GPUS_FULL") ? 1ULL << 30 : device->free;
+  const char* file = std::getenv("TEST_GPUS_FILLED");
+  const bool is_full = std::getenv("TEST_GPUS_FULL") || (file && access(file, F_OK) == 0);
+  const unsigned long long free = is_full ? 1ULL << 30 : device->free;
   *memory = {2 * device->free, free, 2 * device->free - free};
   return NVML_SUCCESS;
 }
