@@ -1,0 +1,1 @@
+gantry_library(gantry_cost LINK gantry_network)

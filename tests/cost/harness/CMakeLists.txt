@@ -1,0 +1,1 @@
+gantry_library(gantry_cost_harness LINK gantry_cost gantry_engine)
