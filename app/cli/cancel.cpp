@@ -17,9 +17,8 @@ int cancel(const Cancel& request) {
   const Home home = Home::from_environment();
   Store store(home);
   const auto live = live_runs(home);
-  const RunId run = request.run    ? find_run(store, request.run).id
-                    : live.empty() ? 0
-                                   : live.rbegin()->first;
+  const RunId run =
+      request.run ? find_run(store, request.run).id : latest_run(store, live).value_or(0);
   if (!live.contains(run)) {
     print(request.run ? fmt::format("Run {} is not running.\n", run) : "Nothing is running.\n");
     return kAllDone;
@@ -38,7 +37,8 @@ int cancel(const Cancel& request) {
             ? fmt::format("Cancelled run {}.\n", run)
             : fmt::format("Cancelled {} of run {}.\n", counted(*count, "scan"), run));
   for (const auto& [other, progress] : live) {
-    if (other != run) tell(fmt::format("Run {} goes on.", other));
+    if (other != run && store.run(other).settings.workflow.path != kExecOfStage)
+      tell(fmt::format("Run {} goes on.", other));
   }
   return kAllDone;
 }

@@ -49,11 +49,20 @@ std::vector<RunId> runs_with_scans(Store& store) {
   return ids;
 }
 
+std::optional<RunId> latest_run(Store& store, const std::map<RunId, Progress>& live) {
+  std::vector<RunId> ids = store.run_ids();
+  if (!live.empty()) std::erase_if(ids, [&](RunId id) { return !live.contains(id); });
+  for (const RunId id : ids) {
+    if (store.run(id).settings.workflow.path != kExecOfStage) return id;
+  }
+  return ids.empty() ? std::nullopt : std::optional(ids.front());
+}
+
 Run find_run(Store& store, std::optional<RunId> id) {
   if (id) return blaming_the_call([&] { return store.run(*id); });
-  const std::vector<RunId> ids = store.run_ids();
-  if (ids.empty()) throw Error("There are no runs yet. Start one with `gantry run`.");
-  return store.run(ids.front());
+  id = latest_run(store);
+  if (!id) throw Error("There are no runs yet. Start one with `gantry run`.");
+  return store.run(*id);
 }
 
 }  // namespace gantry::cli

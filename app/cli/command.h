@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "core/base/choose.h"
 #include "core/base/error.h"
 #include "core/model/resources.h"
+#include "core/run/progress.h"
 #include "core/run/store.h"
 
 namespace gantry::cli {
@@ -83,6 +85,13 @@ void require_scans(const Run& run);
 
 /// The latest first.
 std::vector<RunId> runs_with_scans(Store& store);
+
+/// Stands for the workflow of a `gantry exec` that a task of another run has started. Such a run is
+/// never taken for the latest.
+inline constexpr std::string_view kExecOfStage = "exec (of a stage)";
+
+/// The latest of `live`, or else of all runs.
+std::optional<RunId> latest_run(Store& store, const std::map<RunId, Progress>& live = {});
 
 /// The run that was named, or else the latest.
 Run find_run(Store& store, std::optional<RunId> id);

@@ -100,7 +100,10 @@ class Exec {
     check_gpus();
     check_luggage();
     catch_signals();
-    lease_ = host::open_lease(home_, {"exec", {stage()}, request_.words[0], nodes_});
+    const bool is_task = std::getenv("GANTRY_THREADS") != nullptr;
+    lease_ = host::open_lease(
+        home_,
+        {std::string(is_task ? kExecOfStage : "exec"), {stage()}, request_.words[0], nodes_});
     lease_->ask(wish_, request_.gpus);
     Exit exit{kSomeFailed};
     try {

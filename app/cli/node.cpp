@@ -98,6 +98,8 @@ int enable(const Request& request, bool is_enabled) {
 int use(const Request& request, bool is_used) {
   const Home home = request.name == kLocalNode ? Home::from_environment() : home_with(request.name);
   auto live = live_runs(home);
+  Store store(home);
+  std::erase_if(live, [&](const auto& run) { return store.run(run.first).settings.is_lease(); });
   if (request.run) std::erase_if(live, [&](const auto& run) { return run.first != *request.run; });
   auto client = Client::connect(home);
   if (live.empty() || !client) {

@@ -190,7 +190,7 @@ int status(const Status& request) {
   } catch (const Error& error) {
     tell(error.what());
   }
-  const Run run = find_run(store, request.run || live.empty() ? request.run : live.rbegin()->first);
+  const Run run = find_run(store, request.run ? request.run : latest_run(store, live));
   print_run(store, run, live.contains(run.id) ? &live.at(run.id) : nullptr, request.shows_all);
   if (request.run) return kAllDone;
 

@@ -265,6 +265,7 @@ std::vector<std::string> Store::machines_of(std::int64_t instance) {
   std::vector<std::string> names;
   for (Row& row :
        database_.query("SELECT node FROM attempts WHERE instance = ?1 AND node != 'local' "
+                       "AND run NOT IN (SELECT run FROM leases) "
                        "UNION SELECT machine FROM prefetches WHERE instance = ?1",
                        {instance})) {
     names.push_back(row.text());

@@ -1,0 +1,5 @@
+#include <cstdio>
+
+const char* try_managed_memory();
+
+int main() { std::puts(try_managed_memory()); }
