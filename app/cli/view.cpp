@@ -19,6 +19,11 @@ int become_window(desktop::Request request) {
         "`gantry --help` lists the commands.");
   }
   std::string program = program_folder() / "gantry-desktop";
+  if (!std::filesystem::exists(program)) {
+    throw Error(
+        "This installation has no window: the full package has. Start with `gantry demo`; "
+        "`gantry --help` lists the commands.");
+  }
   std::vector<char*> arguments{program.data()};
   for (std::string& word : request.words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
