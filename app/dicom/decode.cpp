@@ -175,7 +175,9 @@ DicomHeader read_header(Source& source) {
   std::string kind = text_of(file.GetDataSet(), {8, 0x16});
   if (kind.empty()) kind = text_of(file.GetHeader(), {2, 2});
   constexpr std::string_view kMrImage = "1.2.840.10008.5.1.4.1.1.4";
+  // Then the enhanced kind, and that converted from the first.
   const bool may_be_mr = kind == kMrImage || kind == std::string(kMrImage) + ".1" ||
+                         kind == std::string(kMrImage) + ".4" ||
                          (kind.empty() && start.ends_with("DICM"));
   header.is_damaged = may_be_mr && (!is_whole || header.frames.empty());
   return header;

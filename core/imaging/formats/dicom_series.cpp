@@ -2,7 +2,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <map>
 #include <set>
@@ -10,7 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/imaging/formats/dicom_listing.h"
-#include "core/imaging/formats/encodings.h"
+#include "core/imaging/formats/dicom_text.h"
 #include "core/imaging/formats/names.h"
 
 namespace gantry::imaging {
@@ -19,27 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using Files = std::vector<const DicomFile*>;
 
-/// The terms of DICOM PS3.3, C.12.1.1.2, with iconv's names.
-constexpr auto kCharacterSets = std::to_array<std::pair<const char*, const char*>>({
-    {"IR 87", "ISO-2022-JP"},
-    {"IR 101", "ISO-8859-2"},
-    {"IR 126", "ISO-8859-7"},
-    {"IR 127", "ISO-8859-6"},
-    {"IR 138", "ISO-8859-8"},
-    {"IR 144", "ISO-8859-5"},
-    {"IR 148", "ISO-8859-9"},
-    {"IR 166", "TIS-620"},
-    {"GB", "GB18030"},
-    {"", "UTF-8"},  // Exports often hold it without saying so.
-    {"", "ISO-8859-1"},
-});
-
 std::string readable(const DicomHeader& header, const std::string& text) {
-  for (const auto& [term, encoding] : kCharacterSets) {
-    if (!mentions(header.character_set, {term})) continue;
-    if (const auto converted = to_utf8(text, encoding)) return printable(*converted);
-  }
-  return {};
+  return from_dicom_text(text, header.character_set);
 }
 
 /// "Lovelace^Ada^^" gives "Lovelace, Ada".
