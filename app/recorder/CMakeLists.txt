@@ -12,5 +12,5 @@ if(mpi_header)
     "LINKER:--exclude-libs,ALL,--enable-new-dtags")
   set_target_properties(gantry-recorder PROPERTIES CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-  add_dependencies(programs gantry-recorder)
+  gantry_ship(gantry-recorder)
 endif()

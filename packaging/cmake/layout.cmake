@@ -1,5 +1,4 @@
 # Gives the build folder the layout of an installation, bin/ and share/gantry/, out of links.
-# Copying those two with their links followed makes a tree that runs anywhere.
 
 set(share "${PROJECT_BINARY_DIR}/share/gantry")
 file(MAKE_DIRECTORY "${share}/fonts" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${GANTRY_SAMPLES}")
@@ -7,14 +6,6 @@ file(MAKE_DIRECTORY "${share}/fonts" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${GANT
 file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/resources" resources/*)
 foreach(resource IN LISTS resources)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/resources/${resource}" "${share}/${resource}" SYMBOLIC)
-endforeach()
-
-# The desktop entry and its icon.
-foreach(pair "packaging/gantry.desktop;applications" "resources/icons/gantry.svg;icons/hicolor/scalable/apps")
-  list(POP_FRONT pair file folder)
-  cmake_path(GET file FILENAME name)
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/${folder}")
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${file}" "${PROJECT_BINARY_DIR}/share/${folder}/${name}" SYMBOLIC)
 endforeach()
 
 foreach(font Ubuntu-R Ubuntu-M DejaVuSans)

@@ -42,6 +42,8 @@ endfunction()
 
 # What `./gantry` builds before it runs a command.
 add_custom_target(programs)
+# What `./gantry gpu-check` packs with them.
+add_custom_target(checks)
 
 # gantry_ship(TARGET [COMPONENT name]) installs a program or a shared library at the place that it
 # has in the build folder. The default component, `headless`, is in every package.
@@ -50,8 +52,17 @@ function(gantry_ship name)
   if(NOT arg_COMPONENT)
     set(arg_COMPONENT headless)
     add_dependencies(programs ${name})
+  elseif(arg_COMPONENT STREQUAL checks)
+    add_dependencies(checks ${name})
   endif()
-  set_property(GLOBAL APPEND PROPERTY GANTRY_SHIPPED_${arg_COMPONENT} ${name})
+  # Not install(TARGETS), which pads the build's search paths with entries for the current folder.
+  set(files $<TARGET_FILE:${name}>)
+  get_target_property(type ${name} TYPE)
+  if(type STREQUAL SHARED_LIBRARY)
+    list(APPEND files $<TARGET_SONAME_FILE:${name}> $<TARGET_LINKER_FILE:${name}>)
+  endif()
+  install(PROGRAMS ${files} COMPONENT ${arg_COMPONENT}
+    DESTINATION "$<PATH:RELATIVE_PATH,$<TARGET_FILE_DIR:${name}>,${PROJECT_BINARY_DIR}>")
 endfunction()
 
 # gantry_ship_files(FOLDER FILE...) links files into a folder of the build, like include/gantry, and

@@ -47,12 +47,13 @@ obtain_test_packages() {
     say "some tests will be skipped without these system packages: ${missing[*]}"
 }
 
-# obtain_for_traffic ARGUMENT... Installs what this call of `gantry traffic` or `gantry bench` needs.
+# obtain_for_traffic ARGUMENT... Installs what this call of `traffic`, `bench` or `package` needs.
 obtain_for_traffic() {
   local package missing=() wanted=()
   case " $* " in
     " traffic record "*) wanted=(libopenmpi-dev) ;;
     " traffic "*.otf2\ *) wanted=(libotf2-trace-dev) ;;
+    " package ") wanted=(libopenmpi-dev libotf2-trace-dev) ;;
     " simgrid "*) wanted=(libsimgrid-dev g++) ;;
     " traffic-study "*) wanted=(libopenmpi-dev libotf2-trace-dev lammps hpcc) ;;
   esac
