@@ -90,8 +90,9 @@ Host::State::Guard::~Guard() {
   }
   const bool is_stuck = state.census().seems_stuck();
   if (is_stuck) state.announce_failure();
-  state.is_urgent_ |= is_stuck && !state.was_stuck_;
-  state.was_stuck_ = is_stuck;
+  if (!std::exchange(state.was_stuck_, is_stuck) && is_stuck) {
+    state.is_urgent_ = state.is_stuck_unseen_ = true;
+  }
   const bool signals =
       std::exchange(state.is_urgent_, false) && !std::exchange(state.is_signalled_, true);
   lock.unlock();
@@ -305,6 +306,7 @@ std::vector<Event> Host::take_events() {
 
 Census Host::census() const {
   const std::scoped_lock lock(state_->mutex_);
+  state_->is_stuck_unseen_ = false;
   return state_->census();
 }
 

@@ -130,6 +130,9 @@ std::vector<Parcel> RankLog::answer(bool waits) {
       bytes += sizeof envelope + envelope.bytes;
     }
     note({Step::Kind::answered, 0, parcels.size()});
+    // No earlier process got this far. What more it printed was of its death, and will not come
+    // again.
+    shown_ = printed_;
     ++progress_;
   }
   if (forgets_) forget();

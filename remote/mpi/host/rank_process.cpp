@@ -92,6 +92,8 @@ void RankProcess::follow(int process) {
   if (process == id_ || clock_getcpuclockid(process, &clock) != 0) return;
   id_ = process;
   cpu_clock_ = clock;
+  const std::scoped_lock lock(mutex_);
+  cpu_ = -1;
 }
 
 RankProcess::Heard RankProcess::listen(Instant until) {

@@ -15,6 +15,8 @@ using namespace std::chrono_literals;
 /// How often a rank that says nothing is looked at. Sooner after one that fell asleep, as the next
 /// is then likely to.
 constexpr Duration kCheckEvery = 10ms, kCheckSoon = 2ms;
+/// One that has computed less than this since then may be asleep.
+constexpr Duration kLeastWork = 1ms;
 /// A rank that always finds messages lets others have a turn after this.
 constexpr Duration kLongestTurn = 100ms;
 /// Tests that have failed for this long, with at most this much work between them, seem stuck.
@@ -136,6 +138,7 @@ bool Host::State::obey(Seat& seat, const Said& said) {
       const std::scoped_lock lock(mutex_);
       std::swap(attempt.request, request);
       attempt.is_asking = true;
+      if (attempt.request.waits) set_polling(rank, false);
       attempt.has_yielded = false;
       break;
     }
@@ -235,21 +238,15 @@ bool Host::State::check(Seat& seat) {
   Attempt& attempt = seat.rank->attempt;
   attempt.process->resume();
   const Reading reading = read_clocks(attempt.process.get());
-  bool is_needed = false;
-  {
-    const std::scoped_lock lock(mutex_);
-    is_needed =
-        runnable() > 0 && 2 * (reading.rank_cpu - attempt.cpu) < reading.time - seat.measured_at;
-  }
-  if (is_needed && attempt.process->is_asleep()) {
+  const bool is_busy = reading.rank_cpu - attempt.cpu > kLeastWork;
+  if (!is_busy && attempt.process->is_asleep()) {
     release(seat, Status::asleep);
     return false;
   }
   {
     const Guard guard(*this);
     // A rank that has gone back to computing is not stuck.
-    if (2 * (reading.rank_cpu - attempt.cpu) > kCheckEvery &&
-        std::exchange(attempt.misses_at_check, attempt.misses) == attempt.misses) {
+    if (std::exchange(attempt.misses_at_check, attempt.misses) == attempt.misses && is_busy) {
       set_polling(*seat.rank, false);
     }
     account(seat, reading);

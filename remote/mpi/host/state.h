@@ -166,6 +166,7 @@ class Host::State {
   void judge_death(Rank& rank, const Exit& exit);
 
   void watch();
+  bool has_free_core();
   void check_sleepers();
   void feed_input();
 
@@ -191,6 +192,7 @@ class Host::State {
   std::atomic<std::size_t> event_bytes_ = 0;
   std::condition_variable events_taken_;
   bool is_urgent_ = false, is_signalled_ = false, was_stuck_ = true;
+  bool is_stuck_unseen_ = false;  ///< Its signal can be taken with the events, and so be missed.
   std::optional<Failed> failure_;
   Instant failed_at_;
   bool is_halted_ = false, is_stopping_ = false;

@@ -36,8 +36,13 @@ void Host::State::watch() {
     check_sleepers();
     const Guard guard(*this);
     if (failure_ && now() > failed_at_ + kLastWords) announce_failure();
-    is_urgent_ |= !events_.empty();
+    is_urgent_ |= !events_.empty() || is_stuck_unseen_;
   }
+}
+
+bool Host::State::has_free_core() {
+  const std::scoped_lock lock(mutex_);
+  return holding_ + runnable() < core_limit_;
 }
 
 void Host::State::check_sleepers() {
@@ -54,8 +59,7 @@ void Host::State::check_sleepers() {
     const Duration cpu = process->cpu_time();
     const bool is_awake = kAwakeRatio * (cpu - sleeper.cpu) >
                           std::max<Instant::duration>(now() - sleeper.time, kTick);
-    // It must not compute until it has a core again.
-    if (is_awake) process->pause();
+    if (is_awake && !has_free_core()) process->pause();
     const bool needs_seat = is_awake || process->has_ended();
     const Guard guard(*this);
     if (needs_seat) {

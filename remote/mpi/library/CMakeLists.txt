@@ -11,10 +11,11 @@ function(gantry_mpi_library target name)
   gantry_sources(sources)
   add_library(${target} SHARED ${sources})
   target_include_directories(${target} SYSTEM PRIVATE "${GANTRY_OPEN_MPI}/include")
-  # They are loaded into other people's programs, which have no sanitizer's runtime.
+  # They are loaded into other people's programs, so they need only the C library: no sanitizer's
+  # runtime, and no C++ library that could clash with the program's.
   target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
-  target_link_options(${target} PRIVATE -fno-sanitize=all
-    "LINKER:--as-needed,--gc-sections,--enable-new-dtags,--no-undefined")
+  target_link_options(${target} PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
+    "LINKER:--exclude-libs,ALL,--as-needed,--gc-sections,--enable-new-dtags,--no-undefined")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.40 SKIP_BUILD_RPATH ON
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry/mpi")
   gantry_ship(${target})
@@ -34,9 +35,7 @@ file(CONFIGURE OUTPUT generated/mpi_calls.inc CONTENT "${calls}")
 gantry_mpi_library(gantry-mpi mpi)
 target_include_directories(gantry-mpi SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_definitions(gantry-mpi PRIVATE OMPI_SKIP_MPICXX GANTRY_VERSION="${PROJECT_VERSION}")
-# It needs only the C library, and shows only MPI's names: it starts fast, and cannot clash with
-# the program's C++ library.
-target_link_options(gantry-mpi PRIVATE -static-libstdc++ -static-libgcc
+target_link_options(gantry-mpi PRIVATE
   "LINKER:-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(gantry-mpi PROPERTIES CXX_VISIBILITY_PRESET hidden LINK_DEPENDS
   "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -75,11 +75,11 @@
   X(2dblprec, 2DOUBLE_PRECISION, Twice<double>)
 
 #define GANTRY_MPI_DEFINE(object, name, type) ompi_mpi_##object,
-// The last are Fortran's rarer types. No call takes them, but a program that names them must load.
+// No call takes the last few, but a program that names them must load.
 GANTRY_MPI_OBJECT(datatype, 512)
 GANTRY_MPI_TYPES(GANTRY_MPI_DEFINE)
 ompi_mpi_datatype_null, ompi_mpi_integer16, ompi_mpi_real2, ompi_mpi_real16, ompi_mpi_complex32,
-    ompi_mpi_ldblcplex, ompi_mpi_2cplex, ompi_mpi_2dblcplex;
+    ompi_mpi_ldblcplex, ompi_mpi_2cplex, ompi_mpi_2dblcplex, ompi_mpi_lb, ompi_mpi_ub;
 
 namespace gantry::mpi {
 namespace {

@@ -42,16 +42,21 @@ enum class Until { any, all };
 
 bool progress(std::span<const MPI_Request> handles, Until until, bool waits) {
   for (std::vector<Wanted> wanted;; wanted.clear()) {
+    bool has_done = false;
     for (MPI_Request handle : handles) {
       const Transfer* transfer = transfer_of(handle);
       if (transfer == nullptr) continue;
-      if (!transfer->is_done()) {
-        wanted.push_back(transfer->receive->wanted);
-      } else if (until == Until::any) {
-        return true;
-      }
+      if (!transfer->is_done()) wanted.push_back(transfer->receive->wanted);
+      has_done = has_done || transfer->is_done();
     }
     if (wanted.empty()) return true;
+    if (has_done && until == Until::any) {
+      // Sends are done at once, so a loop that keeps adding one would never see a receive end.
+      constexpr int kShortcuts = 16;
+      static unsigned calls = 0;
+      if (++calls % kShortcuts == 0) take_messages(wanted, false);
+      return true;
+    }
     if (!take_messages(wanted, waits)) return false;
   }
 }
