@@ -4,6 +4,7 @@
 
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
+#include "remote/slurm/request.h"
 
 namespace gantry::cli {
 namespace {
@@ -16,11 +17,24 @@ constexpr Duration kGathering = 10s;
 constexpr int kMostFailures = 4;
 constexpr Duration kLongStay = 60s, kPause = 500ms;
 
+/// A cluster is asked for as many allocations as the ranks could fill.
+int machines_of(const Home& home, const std::string& node, int ranks) {
+  if (node == kLocalNode) return 1;
+  const KnownNode known = NodeList(home).find(node);
+  if (remote::scheme_of(known.address) != "slurm") return 1;
+  return std::min(remote::slurm::parse_request(known.address).allocations,
+                  (ranks - 1) / std::max(known.node.cores, 1) + 1);
+}
+
 }  // namespace
 
 Crew::Crew(Lease& lease, mpi::Coordinator& coordinator, Terms terms)
     : lease_(lease), coordinator_(coordinator), terms_(std::move(terms)) {
-  for (const std::string& node : terms_.nodes) ask(seats_.emplace_back(node));
+  terms_.local_cores = std::min(terms_.local_cores, terms_.ranks);
+  for (const std::string& node : terms_.nodes) {
+    for (int count = machines_of(lease.home(), node, terms_.ranks); count > 0; --count)
+      ask(seats_.emplace_back(node));
+  }
 }
 
 void Crew::tend() {
@@ -31,6 +45,7 @@ void Crew::tend() {
     if (const auto share = std::ranges::find(state.shares, seat.share, &Share::id);
         share != state.shares.end()) {
       follow(seat, *share);
+      grow(seat, state.shares);
     } else if (!seat.share && seat.failures < kMostFailures &&
                remote::since(seat.changed) >= kPause * (1 << seat.failures)) {
       ask(seat);
@@ -65,12 +80,28 @@ void Crew::add_transfers(Timeline& timeline, Moment now) {
   }
 }
 
-void Crew::ask(Seat& seat) {
-  Wish wish{.node = seat.node};
+int Crew::ask(const std::string& node, int most_cores) {
+  Wish wish{.node = node};
   wish.demand.cells[Column::kCpu] = {kWhole};
-  wish.demand.useful_cores = terms_.most_cores;
-  seat.share = lease_.ask(wish).front();
+  wish.demand.useful_cores = most_cores;
+  return lease_.ask(wish).front();
+}
+
+void Crew::ask(Seat& seat) {
+  seat.share = ask(seat.node, terms_.ranks);
   seat.changed = remote::now();
+}
+
+/// Takes up the cores of this machine that other runs held at first.
+void Crew::grow(Seat& seat, const std::vector<Share>& shares) {
+  if (seat.node != kLocalNode || !seat.member || seat.cores >= terms_.local_cores) return;
+  if (!seat.more.empty()) {
+    const auto share = std::ranges::find(shares, seat.more.back(), &Share::id);
+    if (share == shares.end() || !share->is_held()) return;
+    coordinator_.grant(*seat.member, seat.cores += share->cores());
+  }
+  if (seat.cores < terms_.local_cores)
+    seat.more.push_back(ask(seat.node, terms_.local_cores - seat.cores));
 }
 
 void Crew::follow(Seat& seat, const Share& share) {
@@ -83,7 +114,9 @@ void Crew::follow(Seat& seat, const Share& share) {
   } else if (share.state == kRefused) {
     seat.failures = kMostFailures;
     vacate(seat, fmt::format("{} cannot be used: {}", seat.node, share.why));
-  } else if (share.state != kHeld) {
+  } else if (share.state == kLost) {
+    vacate(seat, share.why);
+  } else if (share.state == kSilent) {
     vacate(seat, fmt::format("{} is lost: it does not answer.", share.machine));
   } else if (!seat.member) {
     seat.machine = share.machine;
@@ -113,13 +146,12 @@ void Crew::join(Seat& seat) {
                      speed == terms_.speeds.end() ? 1 : speed->second,
                      seat.guest.stream->inward(),
                      seat.guest.stream->outward()};
-  member.begin.settings.cores = seat.cores;
+  member.begin.settings.cores = is_far ? seat.cores : std::max(seat.cores, terms_.local_cores);
   if (is_far) {
     member.count = [&seat](bool is_outward, Bytes bytes) { seat.meter.add(is_outward, bytes); };
-  } else {
-    lease_.note_process(*seat.share, seat.guest.process);
   }
   seat.member = coordinator_.join(std::move(member));
+  coordinator_.grant(*seat.member, seat.cores);
   seat.changed = remote::now();
   if (!first_join_) first_join_ = seat.changed;
   if (!has_begun_) return;
@@ -135,6 +167,7 @@ void Crew::vacate(Seat& seat, const std::string& cause) {
   }
   seat.guest = {};
   lease_.give_back(*std::exchange(seat.share, {}));
+  for (const int share : std::exchange(seat.more, {})) lease_.give_back(share);
   seat.changed = remote::now();
   ++seat.failures;
 }

@@ -16,9 +16,10 @@ class Crew {
   struct Terms {
     std::vector<std::string> nodes;
     std::map<std::string, double> speeds;  ///< By node. 1 for the others.
-    int most_cores = 1;                    ///< Of one machine.
-    mpi::Settings here, there;             ///< For this machine, and for any other.
-    remote::GuestFiles files;              ///< For any other.
+    int ranks = 1;
+    int local_cores = 1;        ///< The most.
+    mpi::Settings here, there;  ///< For this machine, and for any other.
+    remote::GuestFiles files;   ///< For any other.
   };
 
   Crew(Lease& lease, mpi::Coordinator& coordinator, Terms terms);
@@ -41,13 +42,16 @@ class Crew {
     std::optional<int> share{};
     std::string machine{}, why{};
     int cores = 0;
+    std::vector<int> more{};  ///< Further shares of this machine. The last may be waiting.
     std::future<remote::StartedGuest> starting{};
     remote::StartedGuest guest{};
     std::optional<int> member{};
     remote::Meter meter{};
   };
 
+  int ask(const std::string& node, int most_cores);
   void ask(Seat& seat);
+  void grow(Seat& seat, const std::vector<Share>& shares);
   void follow(Seat& seat, const Share& share);
   void join(Seat& seat);
   void vacate(Seat& seat, const std::string& cause);

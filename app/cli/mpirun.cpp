@@ -9,6 +9,7 @@
 #include "app/cli/planning.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
+#include "core/run/machine.h"
 #include "remote/mpi/coordinator/known_graphs.h"
 
 namespace gantry::cli {
@@ -49,9 +50,13 @@ remote::GuestFiles files_for(const fs::path& program, const std::string& name) {
 }
 
 Crew::Terms terms_of(const Request& request, const fs::path& program) {
-  Crew::Terms terms{request.nodes,    request.speeds,
-                    request.ranks,    request.settings,
-                    request.settings, files_for(program, request.settings.arguments[0])};
+  Crew::Terms terms{request.nodes,
+                    request.speeds,
+                    request.ranks,
+                    limited(measure_machine(), request.limits).cores,
+                    request.settings,
+                    request.settings,
+                    files_for(program, request.settings.arguments[0])};
   if (terms.nodes.empty()) terms.nodes.emplace_back(kLocalNode);
   for (const auto& [node, speed] : terms.speeds) {
     if (std::ranges::count(terms.nodes, node) == 0)

@@ -47,6 +47,11 @@ int Coordinator::join(Member member) {
   return dispatcher_.join({node.member.begin.settings.cores, node.member.speed});
 }
 
+void Coordinator::grant(int node, int cores) {
+  send(nodes_[node], order::Grant{cores});
+  dispatcher_.set_cores(node, cores);
+}
+
 void Coordinator::serve(Duration time) {
   auto live = nodes_ | std::views::filter([](const Node& node) { return !node.is_lost; });
   const auto has_broken = [](const Node& node) { return !node.wire.is_open(); };

@@ -51,6 +51,8 @@ class Coordinator {
 
   /// Gives the node's number. Its descriptors must stay open until it is lost.
   int join(Member member);
+  /// Lets it use so many of the cores that it joined with.
+  void grant(int node, int cores);
   /// Lets ranks be handed out. Those that start stay put, so the nodes should have joined.
   void begin() { has_begun_ = true; }
   /// Works for so long, or until the run ends or a node's stream does.

@@ -72,6 +72,7 @@ class Node {
     host_.emplace(settled(std::move(begin), next_.events));
     limit_waiting(kFirstWaiting * cores_);
   }
+  void obey(order::Grant grant) { host_.value().limit_cores(cores_ = grant.cores); }
   void obey(order::Add& add) {
     for (Task& task : add.ranks) {
       is_here_.at(task.rank) = true;

@@ -39,6 +39,11 @@ int Dispatcher::join(Offer offer) {
   return nodes_.size() - 1;
 }
 
+void Dispatcher::set_cores(int node, int cores) {
+  nodes_[node].offer.cores = cores;
+  must_replan_ = true;
+}
+
 std::vector<int> Dispatcher::lose(int node) {
   std::vector<int> lost;
   for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
@@ -50,8 +55,7 @@ std::vector<int> Dispatcher::lose(int node) {
       rewrite(rank, [](Rank& own) { own.home = own.host; });
     }
   }
-  nodes_[node].offer.cores = 0;
-  must_replan_ = true;
+  set_cores(node, 0);
   return lost;
 }
 

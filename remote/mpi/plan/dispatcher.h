@@ -25,6 +25,7 @@ class Dispatcher {
 
   /// Gives the node's number. They count from 0, and are not used again.
   int join(Offer offer);
+  void set_cores(int node, int cores);
   /// Gives the unfinished ranks that it had, which will be handed out again.
   std::vector<int> lose(int node);
   /// From now on no rank waits for messages before it starts.

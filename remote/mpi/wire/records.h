@@ -18,6 +18,10 @@ struct Begin {
   Settings settings;
   bool is_carried = false;  ///< The program and its libraries are in the node's folder.
 };
+/// How many of the cores in `Begin` the engine has granted by now. At first it is all of them.
+struct Grant {
+  int cores = 1;
+};
 struct Add {
   std::vector<Task> ranks;
 };
@@ -39,8 +43,8 @@ struct TellWaits {};
 
 }  // namespace order
 
-using Order = std::variant<order::Begin, order::Add, order::Deliver, order::Recall, order::Input,
-                           order::Widen, order::IgnoreGraph, order::TellWaits>;
+using Order = std::variant<order::Begin, order::Grant, order::Add, order::Deliver, order::Recall,
+                           order::Input, order::Widen, order::IgnoreGraph, order::TellWaits>;
 
 /// It arrives whole or not at all, so what the coordinator knows of a lost node is consistent.
 struct Report {
