@@ -22,6 +22,8 @@ std::vector<DeviceRecord> read_record(const std::filesystem::path& file) {
                   file.string());
     }
     DeviceRecord& device = devices.emplace_back();
+    device.started = section->started;
+    device.ended = section->ended;
     device.phases.assign(section->phases.begin(), section->phases.begin() + section->count);
     if (!device.phases.empty()) device.total.start = device.phases.front().start;
     for (const Phase& phase : device.phases) device.total += phase;

@@ -44,6 +44,8 @@ struct Phase {
 };
 
 struct DeviceRecord {
+  /// From the program's loading to its exit, or to its last traffic if it was killed.
+  std::chrono::nanoseconds started{}, ended{};
   std::vector<Phase> phases;  ///< Empty for a device that the program never used.
   Phase total;
 };
@@ -59,6 +61,7 @@ struct RecordSection {
   static constexpr std::uint64_t kMagic = 0x3163'6572'6164'7563;  // "cudarec1"
   std::uint64_t magic;
   std::uint64_t count;
+  std::chrono::nanoseconds started, ended;
   std::array<Phase, kMostPhases> phases;
 };
 

@@ -1,0 +1,1 @@
+gantry_library(gantry_cuda_server LINK gantry_cuda_wire gantry_base)

@@ -1,0 +1,2 @@
+gantry_library(gantry_test_forwarded LINK gantry_engine gantry_cuda_record)
+add_dependencies(gantry_test_forwarded gantry-cuda-server gantry_cudart gantry_stand_in)
