@@ -26,6 +26,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using State = Share::State;
+using remote::Sender;
 
 constexpr auto kGlance = 20ms, kTimeToCleanUp = 2000ms;
 /// A login or a free GPU takes less than this, and needs no word.
@@ -100,10 +101,9 @@ class Exec {
     check_gpus();
     check_luggage();
     catch_signals();
-    const bool is_task = std::getenv("GANTRY_THREADS") != nullptr;
     lease_ = host::open_lease(
         home_,
-        {std::string(is_task ? kExecOfStage : "exec"), {stage()}, request_.words[0], nodes_});
+        {std::string(is_task_ ? kExecOfStage : "exec"), {stage()}, request_.words[0], nodes_});
     lease_->ask(wish_, request_.gpus);
     Exit exit{kSomeFailed};
     try {
@@ -218,7 +218,9 @@ class Exec {
       const std::uint32_t signals = pending[is_from_terminal].exchange(0);
       for (const int number : kCarriedSignals) {
         if ((signals >> number & 1) == 0) continue;
-        if (!reins_.signal(number, is_from_terminal) || is_silent) stopped_by_ = number;
+        if (!reins_.signal(number, is_from_terminal ? Sender::kTerminal : Sender::kProcess) ||
+            is_silent)
+          stopped_by_ = number;
       }
     }
     if (stopped_by_ != 0) reins_.killing.request_stop();
@@ -244,6 +246,9 @@ class Exec {
       // The figures in a reason may change all the time.
       if (share.why == last || Clock::now() - told < (last.empty() ? kSilentWait : 1min)) continue;
       tell(fmt::format("Run {} is queued: `{}` {}.", lease_->run(), name(), last = share.why));
+      if (told == start && wish_.takes_free_gpu_memory && !share.why.starts_with("waits")) {
+        tell("It waits for a GPU that is half free. With `--gpu-memory SIZE`, less will do.");
+      }
       told = Clock::now();
     }
     return false;
@@ -255,7 +260,8 @@ class Exec {
                                 std::bind_front(&Exec::start_guest, this),
                                 [this, shares = shares_](int process) { begin(shares, process); },
                                 tell,
-                                reins_};
+                                reins_,
+                                is_task_};
     auto running = std::async(std::launch::async, [&] {
       const std::shared_ptr<void> noting(nullptr, [&](void*) { record_traffic(errand.shares); });
       return is_forwarded() ? forward(errand) : move(errand);
@@ -271,13 +277,13 @@ class Exec {
       }
       if (is_cancelled_ && !cancelled) {
         cancelled = Clock::now();
-        if (!reins_.signal(SIGTERM, false)) reins_.killing.request_stop();
+        if (!reins_.signal(SIGTERM, Sender::kGantry)) reins_.killing.request_stop();
       }
       if (cancelled && Clock::now() - *cancelled > kTimeToCleanUp) reins_.killing.request_stop();
       const auto lost = std::ranges::find(shares_, State::kLost, &Share::state);
       if (lost != shares_.end() && reins_.cutting.request_stop()) tell(lost->why);
     }
-    // A signal from the terminal ends the program before it is seen here.
+    // What has come until now was meant for the program.
     for (auto& signals : pending) signals = 0;
     const Exit exit = running.get();
     if (!exit.ok()) lease_->remark(fmt::format("{} It {}.", remark_, exit.describe()));
@@ -341,7 +347,7 @@ class Exec {
                                           reason(), fmt::join(places, " and "));
     if (first.machine == kLocalNode) {
       announce(start + '.');
-      return remote::run_in_foreground(errand, variables);
+      return remote::run_here(errand, variables);
     }
     for (const auto& [variable, value] : current_environment()) {
       const auto is_carried = [&](const char* mark) { return (variable + '=').starts_with(mark); };
@@ -377,6 +383,7 @@ class Exec {
 
   const Request& request_;
   const Home home_ = Home::from_environment();
+  const bool is_task_ = std::getenv("GANTRY_THREADS") != nullptr;
   std::vector<std::string> nodes_;
   std::vector<KnownNode> known_;
   fs::path program_;

@@ -56,6 +56,8 @@ std::vector<std::string> take_program(const Command& command, std::vector<std::s
   };
   std::size_t end = 1;
   while (end < words.size() && words[end].starts_with('-') && words[end] != "--") {
+    // mpirun's `-np` is a long option with one dash.
+    if (has_value('-' + words[end])) words[end].insert(0, 1, '-');
     end += has_value(words[end]) ? 2 : 1;
   }
   if (end >= words.size()) return {};

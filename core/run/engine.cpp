@@ -342,10 +342,11 @@ std::map<RunId, Progress> Engine::status() {
 
 int Engine::drain() {
   const std::scoped_lock lock(mutex_);
-  is_draining_ = true;
-  return tasks_.size() + std::ranges::count_if(leases_, [](const auto& lease) {
-           return lease.second.needs_this_engine();
-         });
+  const int leases = std::ranges::count_if(
+      leases_, [](const auto& lease) { return lease.second.needs_this_engine(); });
+  // Those may last hours, in which the other runs should go on.
+  is_draining_ = leases == 0;
+  return tasks_.size() + leases;
 }
 
 TaskStatus Engine::status_of(const TaskKey& key) const {

@@ -254,20 +254,22 @@ bool LeasedRun::try_granting(const std::vector<Entry*>& group) {
   return true;
 }
 
-std::string LeasedRun::why_waiting(const Entry& entry, int count, const Namer& name) const {
+LeasedRun::Obstacle LeasedRun::obstacle(const Entry& entry, int count, const Namer& name) const {
   const Wish& wish = entry.share.wish;
-  if (!places(entry).empty()) return fmt::format("needs {} at once", counted(count, "GPU"));
+  if (!places(entry).empty()) return {fmt::format("needs {} at once", counted(count, "GPU")), true};
   for (const Wait& wait : commons_.scheduler.waits(id_, entries_.size())) {
     if (wait.task != key(entry) || wait.reason != Wait::Reason::kFull) continue;
     const std::string& machine = reach_.nodes()[wait.node].name;
-    if (may_use(wish, machine)) return fmt::format("{} (on {})", explain(wait, name), machine);
+    if (!may_use(wish, machine)) continue;
+    return {fmt::format("{} (on {})", explain(wait, name), machine),
+            wait.needed <= wait.capacity - wait.outside};
   }
   for (const auto& [machine, state] : reach_.status()) {
     if (!may_use(wish, machine) || state == MachineStatus::State::kUp) continue;
-    if (state != MachineStatus::State::kGone) return fmt::format("waits for `{}`", machine);
+    if (state != MachineStatus::State::kGone) return {fmt::format("waits for `{}`", machine)};
   }
-  return demand_of(wish).needs_gpu() ? "needs more of a GPU than other programs leave"
-                                     : "needs more than other runs leave";
+  return {demand_of(wish).needs_gpu() ? "needs more of a GPU than other programs leave"
+                                      : "needs more than other runs leave"};
 }
 
 void LeasedRun::grant(std::vector<std::pair<const LeasedRun*, Wish>>& earlier, const Namer& name) {
@@ -283,16 +285,18 @@ void LeasedRun::grant(std::vector<std::pair<const LeasedRun*, Wish>>& earlier, c
       return other.first != this && competes(wish, *other.first, other.second);
     });
     if (!refused && rival == earlier.end() && try_granting(group)) continue;
-    const std::string why = refused ? *refused
-                            : rival == earlier.end()
-                                ? why_waiting(*group[0], group.size(), name)
-                                : fmt::format("is behind {}", name({0, rival->first->id_, 0}));
+    Obstacle found{refused.value_or("")};
+    if (!refused) {
+      found = rival == earlier.end() || places(*group[0]).empty()
+                  ? obstacle(*group[0], group.size(), name)
+                  : Obstacle{fmt::format("is behind {}", name({0, rival->first->id_, 0}))};
+    }
     for (Entry* entry : group) {
-      entry->share.why = why;
+      entry->share.why = found.words;
       if (refused) entry->share.state = State::kRefused;
       follow(*entry);
     }
-    if (!refused) earlier.emplace_back(this, wish);
+    if (found.will_pass) earlier.emplace_back(this, wish);
   }
 }
 

@@ -57,6 +57,11 @@ class LeasedRun {
     std::shared_ptr<void> keeping{};
   };
 
+  struct Obstacle {
+    std::string words;
+    bool will_pass = false;  ///< When Gantry's own tasks end, so it is worth keeping others back.
+  };
+
   TaskKey key(const Entry& entry) const { return {entry.share.id, id_, 0}; }
   RunOrder order() const;
   bool may_use(const Wish& wish, const std::string& machine) const;
@@ -67,7 +72,7 @@ class LeasedRun {
   /// Empty unless all of the group has room, on `node` if that is given.
   std::vector<Grant> places(const std::vector<Entry*>& group, std::optional<int> node);
   bool try_granting(const std::vector<Entry*>& group);
-  std::string why_waiting(const Entry& entry, int count, const Namer& name) const;
+  Obstacle obstacle(const Entry& entry, int count, const Namer& name) const;
   void book(Entry& entry, const Grant& grant);
   void unbook(Entry& entry);
   void follow(Entry& entry);

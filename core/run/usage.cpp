@@ -8,7 +8,6 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
-#include <vector>
 
 namespace gantry {
 namespace {
@@ -52,21 +51,24 @@ std::map<int, Usage> usage_of_groups(const std::set<int>& groups,
   return sums;
 }
 
+std::vector<int> tree_of(int root) {
+  std::vector<int> tree{root};
+  for (std::size_t i = 0; i < tree.size(); ++i) {
+    std::error_code error;
+    for (fs::directory_iterator thread(folder_of(tree[i]) / "task", error), end; thread != end;
+         thread.increment(error)) {
+      std::ifstream children(thread->path() / "children");
+      for (int child = 0; children >> child;) tree.push_back(child);
+    }
+  }
+  return tree;
+}
+
 std::map<int, Usage> usage_of_trees(const std::set<int>& roots,
                                     const std::map<int, Bytes>& gpu_memory) {
   std::map<int, Usage> sums;
   for (const int root : roots) {
-    for (std::vector<int> left{root}; !left.empty();) {
-      const int id = left.back();
-      left.pop_back();
-      add_process(id, gpu_memory, sums[root]);
-      std::error_code error;
-      for (fs::directory_iterator thread(folder_of(id) / "task", error), end; thread != end;
-           thread.increment(error)) {
-        std::ifstream children(thread->path() / "children");
-        for (int child = 0; children >> child;) left.push_back(child);
-      }
-    }
+    for (const int id : tree_of(root)) add_process(id, gpu_memory, sums[root]);
   }
   return sums;
 }

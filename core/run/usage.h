@@ -3,6 +3,7 @@
 
 #include <map>
 #include <set>
+#include <vector>
 
 #include "core/model/timeline.h"
 
@@ -16,7 +17,10 @@ inline constexpr int kExcessesPerCapacity = 50;
 std::map<int, Usage> usage_of_groups(const std::set<int>& groups,
                                      const std::map<int, Bytes>& gpu_memory);
 
-/// The same for each of the processes with all its descendants.
+/// A process, and then its descendants.
+std::vector<int> tree_of(int root);
+
+/// As `usage_of_groups`, for each of the processes with its descendants.
 std::map<int, Usage> usage_of_trees(const std::set<int>& roots,
                                     const std::map<int, Bytes>& gpu_memory);
 

@@ -86,7 +86,11 @@ class Carrier {
     packets_.send(Kind::kEnded, ended.SerializeAsString());
     GuestFiles changed;
     for (const auto& [name, stamp] : stamps_in(root)) {
-      if (!before.contains(name) || before.at(name) != stamp) changed[name] = root / name;
+      if (before.contains(name) && before.at(name) == stamp) continue;
+      const fs::path& path = changed[name] = root / name;
+      if (access(path.c_str(), R_OK) != 0) {
+        fs::permissions(path, fs::perms::owner_read, fs::perm_options::add);
+      }
     }
     send_files(packets_, changed);
   }
@@ -102,7 +106,7 @@ class Carrier {
         pieces_.push_back(std::move(packet.body));
         has_pieces_.notify_one();
       } else if (packet.kind == Kind::kSignal) {
-        process_->signal(packet.body.at(0));
+        deliver(*process_, packet.body.at(0), static_cast<Sender>(packet.body.at(1)));
       } else if (packet.kind == Kind::kOutputClosed) {
         is_unread_[static_cast<Kind>(packet.body.at(0)) == Kind::kErrors] = true;
       }
@@ -127,12 +131,18 @@ class Carrier {
 
   void pour() {
     constexpr int kGlanceMilliseconds = 50;
+    constexpr std::chrono::seconds kSignsApart{30};
+    Moment last_sign = now();
     constexpr std::array kKinds{Kind::kOutput, Kind::kErrors};
     // The most that a pipe can hold, so that one read empties it.
     std::string piece(1 << 20, '\0');
     for (bool is_last = false; !is_last && (outputs_[0].reading || outputs_[1].reading);) {
       // A process that has left the program's group may keep the pipes open for ever.
       is_last = has_ended_;
+      if (since(last_sign) > kSignsApart) {
+        packets_.send(Kind::kAlive);
+        last_sign = now();
+      }
       std::array<pollfd, 2> requests{
           {{outputs_[0].reading.get(), POLLIN, 0}, {outputs_[1].reading.get(), POLLIN, 0}}};
       if (poll(requests.data(), requests.size(), is_last ? 0 : kGlanceMilliseconds) <= 0) continue;

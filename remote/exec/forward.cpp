@@ -201,7 +201,7 @@ Exit run_forwarded(const Errand& errand, const Forwarding& forwarding) {
   };
   const std::stop_callback on_cut(errand.reins.cutting.get_token(), hang_up);
   const std::stop_callback on_kill(errand.reins.killing.get_token(), hang_up);
-  Exit exit = run_in_foreground(errand, more);
+  Exit exit = run_here(errand, more);
   if (errand.reins.killing.stop_requested()) return exit;
   for (const auto& server : servers) {
     if (!server->finish() && exit.ok()) exit.code = 1;

@@ -64,7 +64,9 @@ bool Luggage::is_shared(const fs::path& path) const {
 
 bool Luggage::may_go_whole(const fs::path& folder) const {
   const fs::path real = resolved_folder(folder);
-  return real != "/" && !is_within(trip_.home, real) &&
+  // Such as /tmp, which holds all programs' files.
+  const bool is_common = (stamp_of(real).value_or(Stamp{}).mode & S_ISVTX) != 0;
+  return real != "/" && !is_common && !is_within(trip_.home, real) &&
          (trip_.state.empty() || !is_within(real, trip_.state));
 }
 

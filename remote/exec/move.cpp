@@ -55,12 +55,14 @@ class InputSender {
 };
 
 Exit follow(Packets& packets, InputSender& input, const Errand& errand) {
-  const auto passing = errand.reins.pass_signals_to([&](int number, bool) {
-    packets.send(Kind::kSignal, std::string(1, static_cast<char>(number)));
+  errand.reins.pass_signals_to([&](int number, Sender sender) {
+    packets.send(Kind::kSignal, std::string{static_cast<char>(number), static_cast<char>(sender)});
   });
+  const std::shared_ptr<void> ending(nullptr, [&](void*) { errand.reins.pass_signals_to({}); });
   errand.started(0);
   for (;;) {
     const Packet packet = packets.receive();
+    if (packet.kind == Kind::kAlive) continue;
     if (packet.kind == Kind::kTookInput) {
       input.note_taken();
     } else if (packet.kind == Kind::kOutput || packet.kind == Kind::kErrors) {

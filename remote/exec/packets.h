@@ -26,9 +26,10 @@ struct Packet {
     // For a moved program.
     kInput = 'I',  ///< Empty at the end.
     kTookInput = 'T',
+    kAlive = 'A',  ///< So that the node's TCP finds out when the other end has vanished.
     kOutput = 'O',
     kErrors = 'E',
-    kSignal = 'K',        ///< Its number, as one byte.
+    kSignal = 'K',        ///< Its number and its `Sender`, a byte each.
     kOutputClosed = 'C',  ///< The `Kind` that has no reader left, as one byte.
     kEnded = 'Q',         ///< A `wire::Ended`. The changed files follow.
   };

@@ -11,18 +11,22 @@
 
 namespace gantry::remote {
 
+enum class Sender : char {
+  kProcess,   ///< It means the program alone, and not its children.
+  kTerminal,  ///< It means all, and has reached those in the terminal's foreground.
+  kGantry,    ///< It means all.
+};
+
 class Reins {
  public:
-  /// A signal from the terminal has reached the processes of the foreground already.
-  using Receiver = std::function<void(int number, bool is_from_terminal)>;
+  using Receiver = std::function<void(int number, Sender)>;
 
   std::stop_source killing;  ///< Ends the program, or its start, at once.
   std::stop_source cutting;  ///< Ends the streams, since a machine is lost.
 
-  /// False while there is no program.
-  bool signal(int number, bool is_from_terminal);
-  /// Signals go to `receiver` while the result lives.
-  [[nodiscard]] std::shared_ptr<void> pass_signals_to(Receiver receiver);
+  /// False while there is no receiver.
+  bool signal(int number, Sender sender);
+  void pass_signals_to(Receiver receiver);
 
  private:
   std::mutex mutex_;
@@ -38,10 +42,14 @@ struct Errand {
   std::function<void(int process)> started;
   std::function<void(std::string_view)> tell;
   Reins& reins;
+  bool is_in_task = false;  ///< This process is part of a task, whose process group is measured.
 };
+
+/// For a process that leads a group.
+void deliver(Process& process, int number, Sender sender);
 
 /// Runs it here, with this process's folder, streams and terminal. `more` is laid over the
 /// environment.
-Exit run_in_foreground(const Errand& errand, const Environment& more);
+Exit run_here(const Errand& errand, const Environment& more);
 
 }  // namespace gantry::remote

@@ -102,7 +102,9 @@ void Keeper::watch_agents() {
     AgentMachine& agent = ticket.allocation->agent();
     if (std::ssize(agent.state().node.gpus) >= request_.gpus) continue;
     for (const std::string& problem : agent.gpu_problems()) {
-      tell_once(fmt::format("Node `{}` cannot use a GPU that Slurm granted: {}.", node_, problem));
+      tell_once(
+          fmt::format("On node `{}`, built-in stages cannot use a GPU that Slurm granted: {}.",
+                      node_, problem));
     }
   }
 }

@@ -244,7 +244,7 @@ TEST_F(Exec, CarriesSignalsBothWays) {
 
 TEST_F(Exec, MovesABinaryWithItsLibrariesOnlyToANodeThatIsEnabled) {
   add("far");
-  EXPECT_EQ(exec({built("uses-managed")}).code, 2);
+  EXPECT_EQ(exec({built("uses-managed")}).code, 1);
   gantry({"node", "enable", "far"});
   const Ending ending = exec({built("uses-managed")});
   EXPECT_THAT(ending.err, AllOf(HasSubstr("managed memory"), HasSubstr("of `far`")));
