@@ -189,6 +189,8 @@ Exit run_forwarded(const Errand& errand, const Forwarding& forwarding) {
   fs::create_directory_symlink(replacement_folder(), libraries);
   Environment more{{cuda::kServersVariable, fmt::to_string(fmt::join(addresses, ","))},
                    {cuda::kRecordVariable, forwarding.record},
+                   // A part of it that is not forwarded must not take a GPU that is not its own.
+                   {"CUDA_VISIBLE_DEVICES", ""},
                    {"LD_LIBRARY_PATH", before_own("LD_LIBRARY_PATH", libraries)}};
   std::string preloads;
   for (const std::string& name : forwarding.verdict.preloads) {

@@ -1,3 +1,3 @@
 add_subdirectory(programs)
 gantry_test(LINK gantry_remote gantry_test_cluster rapidcheck
-  NEEDS gantry gantry-agent test-driver exec-programs)
+  NEEDS programs test-driver gantry_stand_in exec-programs)

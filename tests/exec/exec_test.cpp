@@ -141,6 +141,21 @@ TEST_F(Exec, AShareOutlivesTheEngineThatGrantedIt) {
   EXPECT_EQ(waiter.wait().code, 0);
 }
 
+TEST_F(Exec, ASmallRequestPassesOnlyOneThatOtherProgramsKeepOut) {
+  install_gpus();
+  const Job holder = hold({"--gpu-memory", "6GiB"});
+  process_of(holder);
+  const Job too_large = hold({"--gpu-memory", "12GiB"});
+  EXPECT_TRUE(comes_to_hold(too_large.err, "other programs"));
+  EXPECT_EQ(exec({"--gpu-memory", "1GiB", "true"}).code, 0);
+  const Job large = hold({"--gpu-memory", "8GiB"});
+  EXPECT_TRUE(comes_to_hold(large.err, "queued"));
+  const Job small = hold({"--gpu-memory", "1GiB"});
+  EXPECT_TRUE(comes_to_hold(small.err, "is behind sh of run 4"));
+  open_gate();
+  EXPECT_EQ(large.wait().code + small.wait().code, 0);
+}
+
 TEST_F(Exec, SharesItsGpusWithTheStagesOfARun) {
   install_gpus();
   const Job holder = hold({"--gpus", "2"});
@@ -363,7 +378,8 @@ TEST_F(Exec, AStageStaysAtHomeAndForwardsToANode) {
   EXPECT_EQ(ending.code, 0) << ending.err;
   EXPECT_EQ(read("out/ada/fits") + read("out/bob/fits"), "42\n42\n");
   EXPECT_THAT(read("out/ada/place"), Not(HasSubstr("nodes/far")));
-  EXPECT_EQ(timeline().spans.at(0).reserved[Column::kGpuMemory], mebibytes(64).count);
+  EXPECT_THAT(gantry({"status", "2"}).out, AllOf(HasSubstr("of `far`"), HasSubstr("64 MiB")));
+  EXPECT_EQ(timeline().stages, Words{"double"});
 }
 
 }  // namespace

@@ -10,10 +10,13 @@ target_link_libraries(doubler-shared PRIVATE exec-doubler CUDA::cudart)
 add_executable(doubler-static)
 target_link_libraries(doubler-static PRIVATE exec-doubler CUDA::cudart_static)
 
+add_library(doubler-twin MODULE twin.cpp)
+target_link_libraries(doubler-twin PRIVATE gantry_stand_in)
+
 # Only its library calls CUDA.
 add_library(managed SHARED managed.cpp)
 target_link_libraries(managed PRIVATE CUDA::cudart)
 add_executable(uses-managed uses_managed.cpp)
 target_link_libraries(uses-managed PRIVATE managed)
 
-add_custom_target(exec-programs DEPENDS doubler-shared doubler-static uses-managed)
+add_custom_target(exec-programs DEPENDS doubler-shared doubler-static doubler-twin uses-managed)
