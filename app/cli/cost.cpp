@@ -104,6 +104,11 @@ std::string runs_text(const Study& study) {
   return format_table(rows);
 }
 
+double to_two_digits(double number) {
+  const double step = std::pow(10, std::floor(std::log10(number)) - 1);
+  return step * std::round(number / step);
+}
+
 std::string slowdowns_text(const Study& study) {
   Rows rows{{"Network"}};
   for (const Case& each : study.cases) rows[0].push_back(study.format_size(each.size));
@@ -115,7 +120,7 @@ std::string slowdowns_text(const Study& study) {
     const auto size = break_even_size(study, link);
     row.push_back(!size            ? "above " + study.format_size(last)
                   : *size == first ? study.format_size(first) + " or less"
-                                   : "about " + study.format_size(*size));
+                                   : "about " + study.format_size(to_two_digits(*size)));
   }
   return "\nPredicted slow-down, by size:\n" + format_table(rows);
 }

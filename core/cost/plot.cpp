@@ -9,10 +9,13 @@ namespace gantry::cost {
 namespace {
 
 // In pixels.
-constexpr double kWidth = 880, kHeight = 540, kLeft = 90, kRight = 690, kTop = 76, kBottom = 480;
+constexpr double kWidth = 880, kHeight = 540, kLeft = 104, kRight = 720, kTop = 76, kBottom = 480;
 constexpr double kInset = 24, kLine = 17, kLabelSpacing = 64;
 
-std::string percent(double share) { return fmt::format("{:.10g}%", 100 * share); }
+std::string percent(double share) {
+  if (share < 10 || share > 1e6) return fmt::format("{:g}%", 100 * share);
+  return fmt::format("{}%", fmt::group_digits(std::llround(100 * share)));
+}
 
 class Plot : Svg {
  public:

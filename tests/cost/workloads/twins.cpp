@@ -43,15 +43,16 @@ Twin twin_of(const char* name) {
 
 void nothing(int /*number*/) {}
 
-const std::array kTwins{twin_of<dynamics::fill_cells>("dynamics::fill_cells"),
-                        twin_of<dynamics::sort_cells>("dynamics::sort_cells"),
-                        twin_of<dynamics::list_neighbours>("dynamics::list_neighbours"),
-                        twin_of<dynamics::find_forces>("dynamics::find_forces"),
-                        twin_of<dynamics::move>("dynamics::move"),
-                        twin_of<dynamics::sum_energy>("dynamics::sum_energy"),
-                        twin_of<motifs::score_starts>("motifs::score_starts"),
-                        twin_of<motifs::expect>("motifs::expect"),
-                        twin_of<nothing>("nothing")};
+[[maybe_unused]] const std::array kTwins{
+    twin_of<dynamics::fill_cells>("dynamics::fill_cells"),
+    twin_of<dynamics::sort_cells>("dynamics::sort_cells"),
+    twin_of<dynamics::list_neighbours>("dynamics::list_neighbours"),
+    twin_of<dynamics::find_forces>("dynamics::find_forces"),
+    twin_of<dynamics::move>("dynamics::move"),
+    twin_of<dynamics::sum_energy>("dynamics::sum_energy"),
+    twin_of<motifs::score_starts>("motifs::score_starts"),
+    twin_of<motifs::expect>("motifs::expect"),
+    twin_of<nothing>("nothing")};
 
 }  // namespace
 }  // namespace gantry::stand_in
