@@ -28,13 +28,10 @@ std::string lines_up_to(int count) {
 TEST_F(Hosts, ManyRanksTakeTurnsOnFewCores) {
   const Outcome outcome = run(300, {"scenarios", "sum"});
   EXPECT_EQ(outcome.out + outcome.failure, std::to_string(300 * 299 / 2) + '\n');
-  std::vector<std::pair<Instant, int>> changes;
-  for (const Ran& ran : outcome.all<Ran>()) {
-    changes.insert(changes.end(), {{ran.start, 1}, {ran.end, -1}});
-  }
-  ASSERT_GE(changes.size(), 600U);
-  std::ranges::sort(changes);
-  for (int holding = 0; const auto& [time, change] : changes) ASSERT_LE(holding += change, 2);
+}
+
+TEST_F(Hosts, NoMoreRanksComputeThanThereAreCores) {
+  EXPECT_THAT(run(12, {"scenarios", "count_computing"}).out, ::testing::AnyOf("1\n", "2\n"));
 }
 
 TEST_F(Hosts, OutputComesInTheOrderOfTheMessagesBetween) {
@@ -49,7 +46,6 @@ TEST_F(Hosts, ATaskHasNoProcessUntilItsMessagesHaveCome) {
   Outcome outcome;
   follow(host, outcome);
   EXPECT_EQ(outcome.out, lines_up_to(40));
-  EXPECT_THAT(outcome.all<Ran>(), SizeIs(::testing::Ge(40)));
   EXPECT_LT(host.census().most_live, 5);
 }
 

@@ -57,7 +57,7 @@ TEST_F(Library, ExitCodesAreThoseOfOpenMpi) {
   }
 }
 
-TEST_F(Library, TheCxxBindingsWorkBesideTheProgramsOwnCxxLibrary) {
+TEST_F(Library, TheCxxBindingsWorkBesideTheProgramsOwnCxxLibraryAndItsRpath) {
   const Outcome outcome = run(2, {"bindings"});
   EXPECT_EQ(outcome.out + outcome.err + outcome.failure, "12 3 caught\n");
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "remote/exec/binary.h"
 #include "remote/mpi/host/state.h"
 
 namespace gantry::mpi {
@@ -11,6 +12,15 @@ namespace {
 
 /// Ranks that have a process go first, which keeps their number low, but not for ever.
 constexpr int kMostResumedInARow = 64;
+
+bool has_rpath(const Settings& settings) try {
+  const auto program = find_program(settings.arguments.at(0), settings.environment);
+  const auto binary = remote::read_binary(settings.folder / program);
+  return binary && binary->has_rpath;
+} catch (const std::exception&) {
+  // It will fail to start, and that is reported.
+  return false;
+}
 
 Launch launch_of(const Settings& settings) {
   Launch launch{.arguments = settings.arguments,
@@ -20,8 +30,13 @@ Launch launch_of(const Settings& settings) {
   std::string& libraries = launch.environment["LD_LIBRARY_PATH"];
   libraries = settings.library.string() + (libraries.empty() ? "" : ":") + libraries;
   launch.environment[kSizeVariable] = std::to_string(settings.ranks);
-  // An RPATH outranks that path. Open MPI would then run each rank as a world of one, and give a
-  // wrong answer; asking for a component that it lacks makes it stop, and print this name.
+  // An RPATH outranks that path, but not a library that is loaded already.
+  if (has_rpath(settings)) {
+    std::string& preloaded = launch.environment["LD_PRELOAD"];
+    preloaded += fmt::format(" {0}/libmpi.so.40 {0}/libmpi_cxx.so.40", settings.library.string());
+  }
+  // A script can hide such a program. Open MPI would then run each rank as a world of one, and give
+  // a wrong answer; asking for a component that it lacks makes it stop, and print this name.
   launch.environment["OMPI_MCA_pml"] = "none:gantry-cannot-replace-a-libmpi-named-by-RPATH";
   return launch;
 }
@@ -55,10 +70,11 @@ Host::State::State(Settings settings)
   // With cores to spare, the kernel knows better which are free.
   if (std::ssize(cpus_) != settings_.cores || settings_.cores == 1) cpus_.clear();
   prepare_descriptors(settings_.ranks);
+  const Launch launch = launch_of(settings_);
   for (int core = 0; core < settings_.cores; ++core) {
     Seat& seat = seats_.emplace_back();
     seat.core = core;
-    seat.launch = launch_of(settings_);
+    seat.launch = launch;
   }
   for (Seat& seat : seats_) seat.thread = std::jthread([this, &seat] { work(seat); });
   watcher_ = std::jthread([this] { watch(); });

@@ -13,7 +13,7 @@ function(gantry_mpi_library target name)
   target_include_directories(${target} SYSTEM PRIVATE "${GANTRY_OPEN_MPI}/include")
   # They are loaded into other people's programs, so they need only the C library: no sanitizer's
   # runtime, and no C++ library that could clash with the program's.
-  target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all -O2 -fno-semantic-interposition)
   target_link_options(${target} PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
     "LINKER:--exclude-libs,ALL,--as-needed,--gc-sections,--enable-new-dtags,--no-undefined")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.40 SKIP_BUILD_RPATH ON
@@ -37,7 +37,7 @@ target_include_directories(gantry-mpi SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR
 target_compile_definitions(gantry-mpi PRIVATE OMPI_SKIP_MPICXX GANTRY_VERSION="${PROJECT_VERSION}")
 target_link_options(gantry-mpi PRIVATE
   "LINKER:-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-set_target_properties(gantry-mpi PROPERTIES CXX_VISIBILITY_PRESET hidden LINK_DEPENDS
+set_target_properties(gantry-mpi PROPERTIES LINK_DEPENDS
   "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 add_subdirectory(bindings)

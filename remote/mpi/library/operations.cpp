@@ -96,7 +96,6 @@ int MPI_Reduce_local(const void* inbuf, void* inoutbuf, int count, MPI_Datatype 
 }
 
 /// Open MPI's C++ headers call this from MPI::Op::Init.
-extern "C" [[gnu::visibility("default")]] void ompi_op_set_cxx_callback(MPI_Op op,
-                                                                        MPI_User_function* bound) {
+extern "C" void ompi_op_set_cxx_callback(MPI_Op op, MPI_User_function* bound) {
   call("MPI::Op::Init", [&] { the<Operations>().find(op)->bound = bound; });
 }

@@ -5,14 +5,14 @@
 #include "remote/mpi/library/link.h"
 
 /// The C++ bindings call it too.
-extern "C" [[noreturn, gnu::visibility("default")]] void ompi_gantry_refuse(const char* name) {
+extern "C" [[noreturn]] void ompi_gantry_refuse(const char* name) {
   gantry::mpi::stop(1, std::string("called ") + name +
                            ", which `gantry mpirun` does not cover. docs/mpi-calls.md lists the "
                            "calls that it does. Run this program with Open MPI's mpirun.");
 }
 
 #define GANTRY_MPI_CALL(name)                                                                      \
-  extern "C" [[gnu::weak, gnu::visibility("default")]] void name() { ompi_gantry_refuse(#name); }  \
+  extern "C" [[gnu::weak]] void name() { ompi_gantry_refuse(#name); }                              \
   asm(".pushsection .text\n.globl P" #name "\n.type P" #name ", @function\nP" #name ": jmp " #name \
       "@PLT\n.popsection");
 

@@ -4,9 +4,12 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -43,6 +46,24 @@ static void sum(void) {
   long total = rank;
   MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_LONG, MPI_SUM, WORLD);
   if (rank == size - 1) printf("%ld\n", total);
+}
+
+/// Counts, in memory that all share, the most ranks that are ever between two barriers at once.
+static void count_computing(void) {
+  const int file = open("count", O_RDWR | O_CREAT, 0600);
+  if (ftruncate(file, sizeof(atomic_int)) != 0) exit(1);
+  atomic_int* computing =
+      mmap(NULL, sizeof *computing, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  int most = atomic_fetch_add(computing, 0);
+  for (int round = 0; round < 3; ++round) {
+    MPI_Barrier(WORLD);
+    const int count = ++*computing;
+    if (count > most) most = count;
+    for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 200;) continue;
+    --*computing;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_INT, MPI_MAX, WORLD);
+  if (rank == 0) printf("%d\n", most);
 }
 
 /// Passes 64 KiB round `number` times. Rank 1 dies near the end.
@@ -155,14 +176,23 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {SCENARIO(take_turns),    SCENARIO(sum),
-                   SCENARIO(ring),          SCENARIO(chance),
-                   SCENARIO(differ),        SCENARIO(crash),
-                   SCENARIO(count_input),   SCENARIO(sleep_for_last),
-                   SCENARIO(poll_for_last), SCENARIO(wait_beside_sends),
-                   SCENARIO(deadlock),      SCENARIO(call_abort),
-                   SCENARIO(leave),         SCENARIO(end_with_code),
-                   SCENARIO(overflow),      SCENARIO(uncovered)};
+  } scenarios[] = {SCENARIO(take_turns),
+                   SCENARIO(sum),
+                   SCENARIO(count_computing),
+                   SCENARIO(ring),
+                   SCENARIO(chance),
+                   SCENARIO(differ),
+                   SCENARIO(crash),
+                   SCENARIO(count_input),
+                   SCENARIO(sleep_for_last),
+                   SCENARIO(poll_for_last),
+                   SCENARIO(wait_beside_sends),
+                   SCENARIO(deadlock),
+                   SCENARIO(call_abort),
+                   SCENARIO(leave),
+                   SCENARIO(end_with_code),
+                   SCENARIO(overflow),
+                   SCENARIO(uncovered)};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
   PMPI_Comm_size(WORLD, &size);
