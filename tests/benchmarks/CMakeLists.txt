@@ -1,3 +1,3 @@
 gantry_executable(gantry-bench LINK gantry_engine gantry_network gantry_tuning gantry_checker
-  gantry_test_scans gantry_chaos gantry_demo gantry_review gantry_host gantry_test_cluster
-  NEEDS programs)
+  gantry_test_scans gantry_chaos gantry_demo gantry_review gantry_host gantry_test_cluster gantry_mpi_plan
+  gantry_cost_harness NEEDS programs)

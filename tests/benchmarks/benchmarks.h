@@ -33,9 +33,17 @@ bool scale(const std::filesystem::path& unused);
 bool many_nodes(const std::filesystem::path& unused);
 bool psplib(const std::filesystem::path& folder);
 bool against_cpsat(const std::filesystem::path& folder);
+bool cuda_rates(const std::filesystem::path& unused);
+bool cuda_workloads(const std::filesystem::path& folder);  ///< Keeps the records and plots.
+bool cuda_programs(const std::filesystem::path& folder);
 bool traffic_scale(const std::filesystem::path& unused);
 bool against_simgrid(const std::filesystem::path& traces);
 bool traffic_study(const std::filesystem::path& traces);
+bool mpi_load(const std::filesystem::path& unused);
+bool mpi_faults(const std::filesystem::path& unused);
+bool mpi_estimates(const std::filesystem::path& unused);
+bool mpi_sizes(const std::filesystem::path& unused);
+bool mpi_scale(const std::filesystem::path& unused);
 bool mplib(const std::filesystem::path& folder);
 
 }  // namespace gantry::bench

@@ -26,6 +26,10 @@ constexpr std::string_view kUsage = R"(Usage: ./gantry bench [NAME] [PATH]
   counters           The timeline's traffic against the interface's counters
   agents             One run on 32 real agents
   slurm              500 empty tasks through Slurm, and the same with one sbatch each
+  cuda-rates         Launches, round trips and copies of forwarded CUDA, and copies against the link
+  cuda-workloads [DIR]
+                     Dynamics and motifs forwarded against local, and predictions against a relay
+  cuda-programs DIR  Each program DIR/NAME/NAME forwarded against local, on a GPU
   accuracy SUBJECTS  Dice against the FreeSurfer results in the folder SUBJECTS
   forms [SCAN]       SCAN tilted, resampled, spoilt and replaced: the outcomes, and how volumes move
   structural [SCAN]  Cortical thickness on phantoms, and one scan's surfaces on the CPU, by stage
@@ -41,6 +45,11 @@ constexpr std::string_view kUsage = R"(Usage: ./gantry bench [NAME] [PATH]
   traffic            Reading traces, and replaying 10 million messages on 1,024 ranks
   simgrid [DIR]      Replays beside SimGrid's. DIR is ../shared/data/traces by default
   traffic-study      The power policies on LAMMPS, HPCC, the traces in that DIR and synthetic ones
+  mpi-load           N-body beside Open MPI, on idle cores and with one slowed to a quarter
+  mpi-faults         What it costs to kill ranks, and then a node
+  mpi-estimates, mpi-sizes
+                     Time against the error of estimates, or the size of tasks. Each writes NAME.svg
+  mpi-scale          How many processes 100,000 tasks need
   tune               `gantry tune` against an exhaustive search, on small cases
   psplib DIR         The j30, j60 and j120 files in DIR against its bounds.csv
   cpsat DIR          The j120 files against CP-SAT, on the same cores
@@ -69,6 +78,9 @@ int dispatch(const std::string& name, const std::filesystem::path& path) {
       {"counters", drawn_traffic},
       {"agents", many_agents},
       {"slurm", slurm_tasks},
+      {"cuda-rates", cuda_rates},
+      {"cuda-workloads", cuda_workloads},
+      {"cuda-programs", cuda_programs},
       {"accuracy", accuracy},
       {"forms", forms},
       {"structural", structural},
@@ -82,6 +94,11 @@ int dispatch(const std::string& name, const std::filesystem::path& path) {
       {"traffic", traffic_scale},
       {"simgrid", against_simgrid},
       {"traffic-study", traffic_study},
+      {"mpi-load", mpi_load},
+      {"mpi-faults", mpi_faults},
+      {"mpi-estimates", mpi_estimates},
+      {"mpi-sizes", mpi_sizes},
+      {"mpi-scale", mpi_scale},
       {"tune", tuning_against_exhaustive},
       {"psplib", psplib},
       {"cpsat", against_cpsat},
