@@ -1,8 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # For stage.sh: the licences of the conda-forge packages from which a tree has files or code.
 
-# These are compiled into the programs, and so no file of theirs shows.
-readonly compiled_in=(cli11 cuda-cudart-static cuda-nvml-dev eigen nlohmann_json)
+# No file of these shows: they are compiled into the programs, or, as freetype, hold the licence of
+# another package's library.
+readonly unseen_packages=(cli11 cuda-cudart-static cuda-nvml-dev eigen freetype libopenssl-static
+  nlohmann_json)
 
 # Notes a file of an environment, in the form in which its package's record lists it.
 note_third_party() {
@@ -21,7 +23,7 @@ add_licences() {
   local folder=$1 name record unpacked records=()
   [[ -e $scratch/third-party ]] || return 0
   mapfile -t records < <(grep -lFf "$scratch/third-party" {"$environment","$files"}/conda-meta/*.json)
-  for name in "${compiled_in[@]}"; do
+  for name in "${unseen_packages[@]}"; do
     records+=({"$environment","$files"}/conda-meta/"$name"-[0-9]*.json)
   done
   for record in "${records[@]}"; do
@@ -38,5 +40,8 @@ add_licences() {
     if [[ -d $unpacked/info/licenses ]]; then
       cp -RL --no-preserve=mode "$unpacked/info/licenses/." "$folder/$name"
     fi
+    # Some install theirs.
+    sed -n 's,^ *"share/licenses/\(.*\)"\,\?$,\1,p' "$record" | sort -u |
+      (cd "$environment/share/licenses" && xargs -r -d '\n' cp --parents --no-preserve=mode -t "$folder/$name")
   done
 }

@@ -71,7 +71,8 @@ add_programs() {
   "$strip" --strip-unneeded "${installed[@]}"
   printf '%s\n' "${installed[@]}" >"$scratch/programs"
   cmake -D TREE="$tree" -D BUILD="$build" -D CACHE="${environment%/*}" -D LIST="$scratch/programs" \
-    -P "$packaging/cmake/relocate.cmake"
+    -P "$packaging/cmake/relocate.cmake" >/dev/null
+  for file in "${installed[@]}"; do point_at_system "$file"; done
 }
 
 # Other names of a program or a library, which the build has as relative links.

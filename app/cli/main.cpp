@@ -1,3 +1,6 @@
+#include <pwd.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 
 #include "app/cli/command.h"
@@ -75,6 +78,14 @@ int run_chosen(const CLI::App& parser, const std::vector<Command>& commands,
   return otherwise();
 }
 
+/// Services and batch jobs may start with no variables, and Qt and Fontconfig would then take / as
+/// the home folder.
+void supply_home() {
+  if (const char* home = std::getenv("HOME"); home && *home) return;
+  const passwd* account = getpwuid(geteuid());
+  if (account && access(account->pw_dir, X_OK) == 0) setenv("HOME", account->pw_dir, 1);
+}
+
 int dispatch(int argc, char** argv) {
   const std::vector<Command> commands{
       run_command(),    demo_command(),     status_command(), cancel_command(), retry_command(),
@@ -129,6 +140,7 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace gantry::cli;
   try {
+    supply_home();
     return dispatch(argc, argv);
   } catch (const std::exception& error) {
     tell("gantry: " + gantry::cause_of(error));

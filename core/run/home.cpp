@@ -1,8 +1,5 @@
 #include "core/run/home.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -21,20 +18,11 @@ Home::Home(const fs::path& folder) : folder_(resolved_folder(folder)) {
 }
 
 Home Home::from_environment() {
-  constexpr const char* kBelowHome = ".local/state/gantry";
-  for (const auto& [variable, below] :
-       {std::pair{"GANTRY_HOME", "."}, {"XDG_STATE_HOME", "gantry"}, {"HOME", kBelowHome}}) {
+  for (const auto& [variable, below] : {std::pair{"GANTRY_HOME", "."},
+                                        {"XDG_STATE_HOME", "gantry"},
+                                        {"HOME", ".local/state/gantry"}}) {
     const char* value = std::getenv(variable);
     if (value && *value) return Home(fs::path(value) / below);
-  }
-  // Services and batch jobs may start with no variables at all.
-  constexpr std::size_t kAccountBytes = 16384;
-  std::string text(kAccountBytes, '\0');
-  passwd account{}, *found = nullptr;
-  getpwuid_r(geteuid(), &account, text.data(), text.size(), &found);
-  std::error_code ignored;
-  if (found && fs::is_directory(account.pw_dir, ignored)) {
-    return Home(fs::path(account.pw_dir) / kBelowHome);
   }
   throw Error("Neither GANTRY_HOME nor HOME is set. Set one to a folder on a local disk.");
 }

@@ -9,6 +9,7 @@ set_tests_properties(Package.IsRemoved PROPERTIES FIXTURES_CLEANUP packages LABE
 
 foreach(behaviour
     HeadlessSegmentsAScanOnANode
+    HeadlessRunsAnMpiProgramOnANode
     FullSegmentsAScanAndShowsIt
     NamesNothingOfTheMachineThatMadeIt
     HasTheLicencesOfItsLibraries

@@ -42,17 +42,16 @@ as_user() {
   "${become[@]}" env -i HOME="$scratch" "$@"
 }
 
+# Sets `gantry` to a command that has the node `lab`. A shell stands in for the login to it.
+add_node() {
+  as_user mkdir far
+  gantry=(as_user GANTRY_SSH="env -i HOME=$scratch/far sh #" "$tree/bin/gantry")
+  "${gantry[@]}" node add lab ssh://lab
+}
+
 HeadlessSegmentsAScanOnANode() {
   unpack gantry-headless
-  # Stands in for a login to a machine that lacks the package.
-  cat >ssh <<'END'
-#!/bin/bash
-exec env -i HOME="$HOME/far" PATH=/usr/bin:/bin sh -c "${!#}"
-END
-  chmod 755 ssh
-  as_user mkdir far
-  local gantry=(as_user GANTRY_SSH="$scratch/ssh" "$tree/bin/gantry")
-  "${gantry[@]}" node add lab ssh://lab.invalid
+  add_node
   "${gantry[@]}" run "$tree/share/gantry/samples/icbm152.nii.gz" -o out --node lab --device cpu
   check_segmentation out icbm152
   "${gantry[@]}" timeline >timeline.json
@@ -62,8 +61,29 @@ END
   expect_in said 'has no window'
 }
 
+HeadlessRunsAnMpiProgramOnANode() {
+  needs mpicc
+  unpack gantry-headless
+  add_node
+  cat >sum.c <<'END'
+#include <mpi.h>
+#include <stdio.h>
+int main(void) {
+  int rank, sum;
+  MPI_Init(NULL, NULL);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Reduce(&rank, &sum, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
+  if (rank == 0) printf("%d\n", sum);
+  return MPI_Finalize();
+}
+END
+  mpicc sum.c -o sum
+  expect "$("${gantry[@]}" mpirun -n 5 --node local --node lab -- ./sum)" 10
+}
+
 FullSegmentsAScanAndShowsIt() {
   unpack gantry
+  add_node
   ln -s "$tree/bin/gantry" gantry
   as_user ./gantry doctor
   as_user ./gantry run "$tree/share/gantry/samples/icbm152.nii.gz" -o out --device cpu
@@ -95,10 +115,12 @@ HasTheLicencesOfItsLibraries() {
   expect_in "$tree/share/doc/gantry/LICENSE" 'Apache License'
   cd "$tree/share/doc/gantry/third-party"
   expect_in qt6-main/ABOUT 'Licence: LGPL'
-  for name in qt6-main vtk-base cairo libitk cuda-cudart-static font-ttf-ubuntu nilearn; do
+  for name in qt6-main vtk-base cairo freetype libitk cuda-cudart-static font-ttf-ubuntu nilearn; do
     [[ -d $name ]] || die "$name is not credited"
   done
   for name in *; do
+    # FreeType's is under `freetype`, and SQLite is in the public domain.
+    [[ $name != @(libfreetype6|libsqlite) ]] || continue
     [[ -n $(find "$name" -type f ! -name ABOUT -size +0) ]] || die "$name has no licence's text"
   done
 }
@@ -121,6 +143,8 @@ DebPutsItsFilesWhereDebianLooks() {
 # offered WORD... prints what bash offers for the last word.
 offered() {
   COMP_WORDS=(gantry "$@") COMP_CWORD=$#
+  # As in an interactive shell.
+  set +e
   _gantry "$tree/bin/gantry" "${!#}"
   echo "${COMPREPLY[*]}"
 }
