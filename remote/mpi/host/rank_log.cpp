@@ -30,7 +30,7 @@ void RankLog::adopt(std::span<const Step> history) {
     }
   }
   std::ranges::reverse(dictated_);
-  earlier.for_each_message([&](Parcel parcel) { receive(std::move(parcel), {}); });
+  earlier.for_each_message([&](const Parcel& parcel) { receive(parcel, {}); });
   rewind();
 }
 
@@ -48,11 +48,11 @@ void RankLog::forget() {
   if (!expected_) history_ = Tape(*spool_);
 }
 
-bool RankLog::receive(Parcel parcel, std::span<const Wanted> wanted) {
+bool RankLog::receive(const Parcel& parcel, std::span<const Wanted> wanted) {
   const int source = parcel.envelope.from;
   const std::uint64_t sequence = parcel.envelope.sequence;
   if (sequence < next_sequence_[source]) return false;
-  const auto [added, is_new] = early_.try_emplace({source, sequence}, std::move(parcel));
+  const auto [added, is_new] = early_.try_emplace({source, sequence}, parcel);
   if (!is_new) return false;
 
   bool is_wanted = false;
@@ -177,7 +177,7 @@ std::vector<Step> RankLog::history() {
   return steps;
 }
 
-void RankLog::for_each_message(const std::function<void(Parcel)>& visit) {
+void RankLog::for_each_message(const std::function<void(const Parcel&)>& visit) {
   for (Tape::Position position; const auto record = inbox_.read(position);) {
     visit(std::get<Parcel>(*record));
   }

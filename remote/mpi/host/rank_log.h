@@ -33,7 +33,7 @@ class RankLog {
 
   /// Repeats are dropped, and one that is early waits its turn. Says whether a rank that waits for
   /// `wanted` should wake.
-  bool receive(Parcel parcel, std::span<const Wanted> wanted);
+  bool receive(const Parcel& parcel, std::span<const Wanted> wanted);
   std::int64_t arrived() const { return arrived_; }
 
   /// Whether the rank is still repeating itself.
@@ -58,7 +58,7 @@ class RankLog {
   std::vector<Step> take_new_steps() { return std::exchange(new_steps_, {}); }
 
   std::vector<Step> history();
-  void for_each_message(const std::function<void(Parcel)>& visit);
+  void for_each_message(const std::function<void(const Parcel&)>& visit);
 
  private:
   struct Place {

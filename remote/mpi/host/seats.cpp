@@ -42,7 +42,8 @@ bool Host::State::take_rank(Seat& seat) {
     {
       Guard guard(*this);
       if (is_stopping_) return false;
-      if ((seat.rank = pick())) {
+      seat.rank = pick();
+      if (seat.rank) {
         Rank& rank = *seat.rank;
         ++holding_;
         set_status(rank, Status::running);
@@ -54,7 +55,8 @@ bool Host::State::take_rank(Seat& seat) {
         seat.own_cpu = fresh.own_cpu;
         return true;
       }
-      if ((slower = far_slower_than(seat, now()))) {
+      slower = far_slower_than(seat, now());
+      if (slower) {
         swap_cores(*slower, seat, now());
       } else {
         seat.is_idle = true;

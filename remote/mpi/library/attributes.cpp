@@ -49,7 +49,8 @@ void copy_attributes(MPI_Comm from, MPI_Comm to) {
     void* copy = nullptr;
     int keeps = 0;
     const int code =
-        key.copy ? key.copy(from, number, key.state, value, &copy, &keeps) : MPI_SUCCESS;
+        key.copy ? key.copy(from, number, key.state, value, static_cast<void*>(&copy), &keeps)
+                 : MPI_SUCCESS;
     require(code == MPI_SUCCESS, code, "an attribute's copy function failed");
     if (keeps != 0) communicator(to)->attributes.push_back({number, copy});
   }

@@ -104,8 +104,8 @@ int MPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler) {
   });
 }
 
-int MPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler* errhandler) {
-  return call(__func__, comm, [&] { *errhandler = communicator(comm)->handler; });
+int MPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler* handler) {
+  return call(__func__, comm, [&] { *handler = communicator(comm)->handler; });
 }
 
 int MPI_Comm_call_errhandler(MPI_Comm comm, int errorcode) {

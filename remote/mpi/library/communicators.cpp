@@ -91,8 +91,8 @@ int MPI_Comm_size(MPI_Comm comm, int* size) {
   return call(__func__, comm, [&] { *size = communicator(comm)->size(); });
 }
 
-int MPI_Comm_group(MPI_Comm comm, MPI_Group* handle) {
-  return call(__func__, comm, [&] { *handle = handle_of(*communicator(comm)->group); });
+int MPI_Comm_group(MPI_Comm comm, MPI_Group* group) {
+  return call(__func__, comm, [&] { *group = handle_of(*communicator(comm)->group); });
 }
 
 int MPI_Comm_compare(MPI_Comm comm1, MPI_Comm comm2, int* result) {
@@ -118,19 +118,19 @@ int MPI_Comm_split_type(MPI_Comm comm, int split_type, int /*key*/, MPI_Info /*i
                         MPI_Comm* newcomm) {
   // A rank can move, so it cannot count on sharing a machine with any other.
   return call(__func__, comm, [&] {
-    *newcomm =
-        derive(*communicator(comm), split_type == MPI_UNDEFINED ? group(MPI_GROUP_EMPTY) : alone());
+    *newcomm = derive(*communicator(comm),
+                      split_type == MPI_UNDEFINED ? group_of(MPI_GROUP_EMPTY) : alone());
   });
 }
 
-int MPI_Comm_create(MPI_Comm comm, MPI_Group handle, MPI_Comm* newcomm) {
-  return call(__func__, comm, [&] { *newcomm = derive(*communicator(comm), group(handle)); });
+int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* newcomm) {
+  return call(__func__, comm, [&] { *newcomm = derive(*communicator(comm), group_of(group)); });
 }
 
-int MPI_Comm_create_group(MPI_Comm comm, MPI_Group handle, int tag, MPI_Comm* newcomm) {
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* newcomm) {
   return call(__func__, comm, [&] {
     const auto parent = communicator(comm);
-    const auto members = group(handle);
+    const auto members = group_of(group);
     // Only the members call it, so the parent's count of children must not change.
     std::uint64_t key = mix(~parent->context, tag);
     for (int rank = 0; rank < members->size(); ++rank) key = mix(key, members->in_world(rank));

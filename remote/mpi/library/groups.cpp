@@ -81,7 +81,7 @@ int Group::compare(const Group& other) const {
   return result;
 }
 
-std::shared_ptr<const Group> group(MPI_Group handle) {
+std::shared_ptr<const Group> group_of(MPI_Group handle) {
   auto found = the<Groups>().find(handle);
   require(found != nullptr, MPI_ERR_GROUP, "the group is null or freed");
   return found;
@@ -96,18 +96,18 @@ MPI_Group handle_of(Group group) {
 
 using namespace gantry::mpi;
 
-int MPI_Group_size(MPI_Group handle, int* size) {
-  return call(__func__, [&] { *size = group(handle)->size(); });
+int MPI_Group_size(MPI_Group group, int* size) {
+  return call(__func__, [&] { *size = group_of(group)->size(); });
 }
 
-int MPI_Group_rank(MPI_Group handle, int* rank) {
-  return call(__func__, [&] { *rank = group(handle)->rank_of(world_rank()); });
+int MPI_Group_rank(MPI_Group group, int* rank) {
+  return call(__func__, [&] { *rank = group_of(group)->rank_of(world_rank()); });
 }
 
 int MPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_Group group2,
                               int ranks2[]) {
   return call(__func__, [&] {
-    const auto from = group(group1), to = group(group2);
+    const auto from = group_of(group1), to = group_of(group2);
     std::ranges::transform(array_of(ranks1, n), ranks2, [&](int rank) {
       if (rank == MPI_PROC_NULL) return rank;
       require_rank(*from, rank);
@@ -117,56 +117,57 @@ int MPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_G
 }
 
 int MPI_Group_compare(MPI_Group group1, MPI_Group group2, int* result) {
-  return call(__func__, [&] { *result = group(group1)->compare(*group(group2)); });
+  return call(__func__, [&] { *result = group_of(group1)->compare(*group_of(group2)); });
 }
 
-int MPI_Group_incl(MPI_Group handle, int n, const int ranks[], MPI_Group* newgroup) {
+int MPI_Group_incl(MPI_Group group, int n, const int ranks[], MPI_Group* newgroup) {
   return call(__func__,
-              [&] { *newgroup = handle_of(including(*group(handle), array_of(ranks, n))); });
+              [&] { *newgroup = handle_of(including(*group_of(group), array_of(ranks, n))); });
 }
 
-int MPI_Group_excl(MPI_Group handle, int n, const int ranks[], MPI_Group* newgroup) {
+int MPI_Group_excl(MPI_Group group, int n, const int ranks[], MPI_Group* newgroup) {
   return call(__func__,
-              [&] { *newgroup = handle_of(excluding(*group(handle), array_of(ranks, n))); });
+              [&] { *newgroup = handle_of(excluding(*group_of(group), array_of(ranks, n))); });
 }
 
-int MPI_Group_range_incl(MPI_Group handle, int n, int ranges[][3], MPI_Group* newgroup) {
+int MPI_Group_range_incl(MPI_Group group, int n, int ranges[][3], MPI_Group* newgroup) {
   return call(__func__, [&] {
-    const auto from = group(handle);
+    const auto from = group_of(group);
     *newgroup = handle_of(including(*from, ranks_in(*from, array_of(ranges, n))));
   });
 }
 
-int MPI_Group_range_excl(MPI_Group handle, int n, int ranges[][3], MPI_Group* newgroup) {
+int MPI_Group_range_excl(MPI_Group group, int n, int ranges[][3], MPI_Group* newgroup) {
   return call(__func__, [&] {
-    const auto from = group(handle);
+    const auto from = group_of(group);
     *newgroup = handle_of(excluding(*from, ranks_in(*from, array_of(ranges, n))));
   });
 }
 
 int MPI_Group_union(MPI_Group group1, MPI_Group group2, MPI_Group* newgroup) {
   return call(__func__, [&] {
-    const auto first = group(group1);
+    const auto first = group_of(group1);
     std::vector<int> all = members(*first, *first, true);
-    for (const int member : members(*group(group2), *first, false)) all.push_back(member);
+    for (const int member : members(*group_of(group2), *first, false)) all.push_back(member);
     *newgroup = handle_of(Group(std::move(all)));
   });
 }
 
 int MPI_Group_intersection(MPI_Group group1, MPI_Group group2, MPI_Group* newgroup) {
-  return call(__func__,
-              [&] { *newgroup = handle_of(Group(members(*group(group1), *group(group2), true))); });
+  return call(__func__, [&] {
+    *newgroup = handle_of(Group(members(*group_of(group1), *group_of(group2), true)));
+  });
 }
 
 int MPI_Group_difference(MPI_Group group1, MPI_Group group2, MPI_Group* newgroup) {
   return call(__func__, [&] {
-    *newgroup = handle_of(Group(members(*group(group1), *group(group2), false)));
+    *newgroup = handle_of(Group(members(*group_of(group1), *group_of(group2), false)));
   });
 }
 
-int MPI_Group_free(MPI_Group* handle) {
+int MPI_Group_free(MPI_Group* group) {
   return call(__func__, [&] {
-    group(*handle);
-    the<Groups>().remove(std::exchange(*handle, MPI_GROUP_NULL));
+    group_of(*group);
+    the<Groups>().remove(std::exchange(*group, MPI_GROUP_NULL));
   });
 }

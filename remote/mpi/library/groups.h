@@ -26,7 +26,7 @@ class Group {
   std::vector<int> sorted_;  ///< The group's ranks, in the order of their ranks in the world.
 };
 
-std::shared_ptr<const Group> group(MPI_Group handle);
+std::shared_ptr<const Group> group_of(MPI_Group handle);
 MPI_Group handle_of(Group group);
 
 }  // namespace gantry::mpi

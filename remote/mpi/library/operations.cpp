@@ -1,7 +1,6 @@
 #include "remote/mpi/library/operations.h"
 
 #include <algorithm>
-#include <bit>
 
 GANTRY_MPI_OBJECT(op, 2048)
 ompi_mpi_op_null, ompi_mpi_op_max, ompi_mpi_op_min, ompi_mpi_op_sum, ompi_mpi_op_prod,
@@ -54,7 +53,10 @@ void Reduction::apply_to_items(void* left, void* right) const {
     type_->combine(op_, left, right, count_);
   } else if (own_->bound) {
     using Intercept = void(void*, void*, int*, MPI_Datatype*, MPI_User_function*);
-    std::bit_cast<Intercept*>(own_->function)(left, right, &count, &type, own_->bound);
+    // Through void (*)(), which stands for any function.
+    const auto intercept =
+        reinterpret_cast<Intercept*>(reinterpret_cast<void (*)()>(own_->function));
+    intercept(left, right, &count, &type, own_->bound);
   } else {
     own_->function(left, right, &count, &type);
   }
