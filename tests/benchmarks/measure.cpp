@@ -20,21 +20,31 @@ namespace gantry::bench {
 namespace {
 
 Bytes tree_memory(int process) {
-  const std::filesystem::path folder = fmt::format("/proc/{}", process);
-  std::int64_t size = 0;
-  std::int64_t resident = 0;
-  std::ifstream(folder / "statm") >> size >> resident;
-  Bytes total{resident * getpagesize()};
-  std::error_code ended;
-  for (std::filesystem::directory_iterator thread(folder / "task", ended), end; thread != end;
-       thread.increment(ended)) {
-    std::ifstream children(thread->path() / "children");
-    for (int child = 0; children >> child;) total = total + tree_memory(child);
+  Bytes total;
+  for (const int member : family_of(process)) {
+    std::int64_t size = 0;
+    std::int64_t resident = 0;
+    std::ifstream(fmt::format("/proc/{}/statm", member)) >> size >> resident;
+    total.count += resident * getpagesize();
   }
   return total;
 }
 
 }  // namespace
+
+std::vector<int> family_of(int process) {
+  std::vector<int> family{process};
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    std::error_code ended;
+    for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", family[i]), ended),
+         end;
+         thread != end; thread.increment(ended)) {
+      std::ifstream children(thread->path() / "children");
+      for (int child = 0; children >> child;) family.push_back(child);
+    }
+  }
+  return family;
+}
 
 Cost measure(const std::vector<std::string>& command, const Environment& more) {
   using Clock = std::chrono::steady_clock;

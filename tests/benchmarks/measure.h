@@ -20,6 +20,9 @@ struct Cost {
   std::string output;
 };
 
+/// The process and all its descendants.
+std::vector<int> family_of(int process);
+
 /// Throws `Error`, with the program's output, if it fails.
 Cost measure(const std::vector<std::string>& command, const Environment& more = {});
 
