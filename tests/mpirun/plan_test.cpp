@@ -190,6 +190,17 @@ TEST(MpiDispatcher, WorkFollowsSpeedsAndNodesThatJoinOrLeave) {
   EXPECT_LT(cluster.run(), 10800ms * 1.02);
 }
 
+TEST(MpiDispatcher, ANodeWhoseLongProcessesWaitTakesNoMore) {
+  Dispatcher dispatcher(blank_graph(8));
+  dispatcher.join({1, 1});
+  dispatcher.join({1, 1});
+  const std::vector<int> first = dispatcher.decide(0s).handed[0];
+  ASSERT_EQ(first.size(), 4);
+  for (const int rank : first) dispatcher.pin(rank);
+  for (const Duration time : {10ms, 5000ms})
+    EXPECT_THAT(dispatcher.decide(time).recalled, Each(IsEmpty()));
+}
+
 TEST(MpiRecords, AReportComesBackWholeAndAPartOfOneIsRefused) {
   const Message message{{.from = 3, .to = 4, .bytes = 3}, std::make_shared<std::string>("a\0b", 3)};
   std::string bytes;

@@ -156,7 +156,7 @@ TEST_F(Mpirun, NBodyGivesOpenMpisOutputInBothStyles) {
 
 TEST_F(Mpirun, HeatGivesOpenMpisOutputInBothStyles) {
   const std::string expected = by_open_mpi("heat", "60", "20");
-  EXPECT_THAT(mpirun("-n 13 -- heat 60 20"), ends_with(0, expected));
+  EXPECT_THAT(mpirun("-np 13 -- heat 60 20"), ends_with(0, expected));
   EXPECT_THAT(mpirun("-n 60 -- heat_tasks 60 20"), ends_with(0, expected));
 }
 

@@ -36,6 +36,9 @@ Snapshot RunReader::read(const TimelineSource& source) {
       if (!entries_.contains(id)) {
         const Run run = store_->run(id);
         entries_[id] = {id, run.submitted, run.settings.output};
+        // A lease has no output folder to be known by, so its program stands in.
+        if (run.settings.is_lease())
+          entries_[id].output = std::filesystem::path(store_->lease(id).program).filename();
       }
       snapshot.runs.emplace_back(entries_[id]).is_live = live.contains(id);
     }

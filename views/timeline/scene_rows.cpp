@@ -170,7 +170,7 @@ void paint_path(QPainter& painter, const Scene& scene) {
 /// Those of the chosen spans, and the others in view where they are few enough to follow.
 void paint_messages(QPainter& painter, const Scene& scene) {
   constexpr int kMostArrows = 300;
-  constexpr double kHead = 2.2, kFaint = 0.4;
+  constexpr double kHead = 2.2, kFaint = 0.3;
   const Gantt& gantt = scene.gantt;
   QList<QLineF> chosen, others;
   for (const auto& [message, from, to] : gantt.survey->arrows) {
@@ -231,9 +231,9 @@ void paint_rows(QPainter& painter, const Scene& scene) {
   const QRect bars = area.adjusted(Frame::kLeft, 0, -Frame::kRightMargin, 0);
   painter.setClipRect(bars.adjusted(-1, 0, 1, 0));
   scene.stripe(painter, bars);
+  if (!gantt.arrangement.shows_critical_path) paint_messages(painter, scene);
   rows.paint_labels();
-  gantt.arrangement.shows_critical_path ? paint_path(painter, scene)
-                                        : paint_messages(painter, scene);
+  if (gantt.arrangement.shows_critical_path) paint_path(painter, scene);
   outline(painter, scene, scene.hovered, QPen(theme().text, 1));
   outline(painter, scene, scene.selection.item,
           QPen(theme().text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));

@@ -69,6 +69,7 @@ void Dispatcher::note_message(int to) {
 }
 
 void Dispatcher::pin(int rank) {
+  nodes_[host_of(rank)].has_started = true;
   rewrite(rank, [](Rank& own) {
     own.state = std::max(own.state, State::kPinned);
     own.home = own.host;
@@ -170,6 +171,8 @@ void Dispatcher::steal_for(int thief, const std::vector<Offer>& offers) {
     return (wait + to_seconds(task)) / offers[node].speed;
   };
   const Node& own = nodes_[thief];
+  // Until one ends, its ranks may be long processes that only wait. It would keep all that it took.
+  if (own.has_started && own.estimated == 0) return;
   while (std::ssize(own.ready) < offers[thief].cores) {
     int best = kNowhere;
     double latest = 0;

@@ -74,8 +74,9 @@ class Dispatcher {
     /// Of its latest ranks, in seconds: their estimates, and how long they held a core.
     double estimated = 0, held = 0;
     int busy = 0;
-    std::set<int> ready{};  ///< The turns of the movable ranks that have their messages.
-    Duration backlog{};     ///< Their estimates.
+    bool has_started = false;  ///< Any rank.
+    std::set<int> ready{};     ///< The turns of the movable ranks that have their messages.
+    Duration backlog{};        ///< Their estimates.
   };
 
   /// Runs `change` with the rank out of its node's ready ranks.

@@ -43,16 +43,21 @@ class Reader {
  public:
   explicit Reader(int ranks) : graph_(ranks), lines_(ranks) {}
 
+  /// Other columns are passed over, unless one could be a misspelling of one that is missing.
   void read_header(const CsvRow& row) {
     width_ = row.cells.size();
+    std::string other;
     for (std::size_t column = 0; column < width_; ++column) {
       const std::string name = lower_case(trimmed(row.cells[column]));
-      if (name.empty()) continue;
       const std::size_t heading = std::ranges::find(kHeadings, name) - kHeadings.begin();
-      if (heading == kHeadings.size())
-        throw Error("`{}` is not a column. {}", name, suggestion(name, kHeadings));
-      if (std::exchange(columns_.at(heading), column)) throw Error("`{}` comes twice.", name);
+      if (heading == kHeadings.size()) {
+        if (other.empty()) other = name;
+      } else if (std::exchange(columns_.at(heading), column)) {
+        throw Error("`{}` comes twice.", name);
+      }
     }
+    if (!other.empty() && std::ranges::count(columns_, std::optional<std::size_t>()) > 0)
+      throw Error("`{}` is not a column. {}", other, suggestion(other, kHeadings));
   }
 
   void read_row(const CsvRow& row) {
