@@ -22,6 +22,8 @@ bool starts_with_any(std::string_view name, const auto& prefixes) {
   return std::ranges::any_of(prefixes, [&](const char* one) { return name.starts_with(one); });
 }
 
+bool is_runtime(const std::string& library) { return library.starts_with("libcudart.so"); }
+
 std::string why_not(const std::string& call) {
   if (call.find("Managed") != std::string::npos) return "it uses managed memory";
   return fmt::format("it uses `{}`, which is not forwarded", call);
@@ -43,7 +45,7 @@ Verdict judge(const fs::path& program, const fs::path& replacements) {
   for (std::vector<std::pair<std::string, Binary>> left{{"it", *own}}; !left.empty();) {
     auto [subject, binary] = std::move(left.back());
     left.pop_back();
-    if (binary.has_kernels && !binary.imports.contains("__cudaRegisterFatBinary")) {
+    if (binary.has_kernels && std::ranges::none_of(binary.needed, is_runtime)) {
       object(subject + " has CUDA's static runtime");
     }
     has_rpath |= binary.has_rpath;
@@ -67,9 +69,9 @@ Verdict judge(const fs::path& program, const fs::path& replacements) {
   verdict.uses_cuda |= !replaced.empty();
   if (has_rpath) verdict.preloads = replaced;
   if (verdict.reason.empty()) {
-    verdict.can_be_forwarded = !replaced.empty();
-    verdict.reason = replaced.empty() ? "it is not linked to CUDA's shared runtime"
-                                      : "it is linked to CUDA's shared runtime";
+    verdict.can_be_forwarded = std::ranges::any_of(replaced, is_runtime);
+    verdict.reason = fmt::format("it is {}linked to CUDA's shared runtime",
+                                 verdict.can_be_forwarded ? "" : "not ");
   }
   return verdict;
 }

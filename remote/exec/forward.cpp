@@ -169,6 +169,7 @@ fs::path replacement_folder() {
 Exit run_forwarded(const Errand& errand, const Forwarding& forwarding) {
   const TemporaryFolder scratch;
   std::vector<std::future<std::unique_ptr<Server>>> starts;
+  starts.reserve(errand.shares.size());
   for (const Share& share : errand.shares) {
     starts.push_back(std::async(std::launch::async, [&] {
       return std::make_unique<Server>(errand, share, forwarding,

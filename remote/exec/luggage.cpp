@@ -164,7 +164,7 @@ fs::path Luggage::folder_in(const fs::path& there) const {
 
 std::optional<fs::path> Luggage::landing(const fs::path& path, bool is_folder) const {
   std::error_code error;
-  const fs::path real = fs::weakly_canonical(path, error);
+  fs::path real = fs::weakly_canonical(path, error);
   if (error || !is_within(real, trip_.folder) || !is_within(path, trip_.folder)) return {};
   if (!trip_.state.empty() && is_within(real, trip_.state) && !is_within(trip_.folder, trip_.state))
     return {};

@@ -30,7 +30,9 @@ TEST_F(Binaries, OnlyTheSharedRuntimeWithoutManagedMemoryIsForwarded) {
     EXPECT_FALSE(verdict.can_be_forwarded) << program;
     EXPECT_THAT(verdict.reason, HasSubstr(reason));
   }
-  EXPECT_TRUE(judge(built("doubler-shared"), replacement_folder()).can_be_forwarded);
+  for (const char* name : {"doubler-shared", "no-kernels"}) {
+    EXPECT_TRUE(judge(built(name), replacement_folder()).can_be_forwarded) << name;
+  }
 }
 
 TEST_F(Binaries, ALibraryWithNoReplacementIsNamed) {

@@ -3,6 +3,9 @@ set(CMAKE_CUDA_ARCHITECTURES 75)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-exec")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-exec")
+# They stand for users' programs, and a sanitizer refuses to come after a preloaded library.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=all>)
+add_link_options(-fno-sanitize=all)
 
 add_library(exec-doubler OBJECT doubler.cu)
 add_executable(doubler-shared)
@@ -19,4 +22,8 @@ target_link_libraries(managed PRIVATE CUDA::cudart)
 add_executable(uses-managed uses_managed.cpp)
 target_link_libraries(uses-managed PRIVATE managed)
 
-add_custom_target(exec-programs DEPENDS doubler-shared doubler-static doubler-twin uses-managed)
+add_executable(no-kernels no_kernels.cpp)
+target_link_libraries(no-kernels PRIVATE CUDA::cudart)
+
+add_custom_target(exec-programs
+  DEPENDS doubler-shared doubler-static doubler-twin uses-managed no-kernels)

@@ -14,7 +14,8 @@ int main(int count, char** arguments) {
   for (int device = 0; device < devices && error == cudaSuccess; ++device) {
     int value = 21, *there = nullptr;
     cudaSetDevice(device);
-    if ((error = cudaMalloc(&there, bytes)) != cudaSuccess) break;
+    error = cudaMalloc(&there, bytes);
+    if (error != cudaSuccess) break;
     cudaMemcpy(there, &value, sizeof value, cudaMemcpyHostToDevice);
     twice<<<1, 1>>>(there);
     error = cudaMemcpy(&value, there, sizeof value, cudaMemcpyDeviceToHost);
