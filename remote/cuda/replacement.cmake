@@ -33,9 +33,10 @@ function(gantry_replacement target)
   set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/refusals.cpp" PROPERTIES
     COMPILE_OPTIONS -O0)
   target_link_libraries(${target} PRIVATE gantry_cuda_headers ${arg_LINK})
-  # The program may have a C++ library of its own, of any age. The threads outlive a dlclose.
-  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs,-z,nodelete
-    LINKER:--gc-sections,--as-needed,-Bsymbolic
+  # The program has no sanitizer, and may have a C++ library of any age. Threads outlive a dlclose.
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
+    LINKER:-z,defs,-z,nodelete,--gc-sections,--as-needed,-Bsymbolic
     "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME} SOVERSION ${arg_VERSION}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry/cuda" BUILD_RPATH "$ORIGIN"

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 
+#include <climits>
 #include <csignal>
 #include <set>
 #include <sstream>
@@ -48,16 +49,21 @@ int count_of(std::string_view text, std::string_view part) {
   return count;
 }
 
-bool has_real_libraries() {
-  return dlopen("libcublas.so.13", RTLD_LAZY) ||
-         fs::exists("/usr/local/cuda/lib64/libcublas.so.13");
+/// Empty when this machine has no cuBLAS of its own.
+std::string toolkit_folder() {
+  std::array<char, PATH_MAX> folder{};
+  for (const auto* const path : {"libcublas.so.13", "/usr/local/cuda/lib64/libcublas.so.13"}) {
+    void* const library = dlopen(path, RTLD_LAZY);
+    if (library && dlinfo(library, RTLD_DI_ORIGIN, folder.data()) == 0) break;
+  }
+  return folder.data();
 }
 
 class PlainCuda : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     const bool needs_libraries = GetParam() == "blas" || GetParam() == "fft";
-    if (kHasGpu && needs_libraries && !has_real_libraries()) GTEST_SKIP() << "no cuBLAS 13 here";
+    if (kHasGpu && needs_libraries && toolkit_folder().empty()) GTEST_SKIP() << "no cuBLAS 13 here";
     command = check(GetParam(), needs_libraries ? "library" : "runtime");
     if (GetParam() == "printing") expected = "before\nkernel says 42\nafter\n";
   }
@@ -81,9 +87,9 @@ TEST_P(PlainCuda, WorksOnALocalGpu) {
   if (!kHasGpu) GTEST_SKIP() << "needs a GPU";
   const TemporaryFolder folder;
   Launch launch{command, current_environment(), folder.path(), folder / "log"};
-  launch.environment["LD_LIBRARY_PATH"] += fmt::format(
-      ":{}:{}:/usr/local/cuda/lib64", fs::path(GANTRY_REAL_RUNTIME).parent_path().string(),
-      (program_folder() / "../lib").string());
+  launch.environment["LD_LIBRARY_PATH"] +=
+      fmt::format(":{}:{}:{}", (program_folder() / "../lib").string(),
+                  fs::path(GANTRY_REAL_RUNTIME).parent_path().string(), toolkit_folder());
   EXPECT_TRUE(Process(launch).wait().ok());
   EXPECT_EQ(read_text(folder / "log"), expected);
 }
@@ -103,6 +109,14 @@ TEST(Forwarding, TakesOneRoundTripForAThousandLaunchesAndASynchronisation) {
   const Phase& launches = phases.at(phases.size() - 2);
   EXPECT_EQ(launches.calls, 1001);
   EXPECT_EQ(launches.round_trips, 1);
+}
+
+TEST(Forwarding, WaitsForEachLaunchWhenAskedToBlock) {
+  testing::Forwarding forwarding = over(Transport::kSharedMemory);
+  forwarding.environment["CUDA_LAUNCH_BLOCKING"] = "1";
+  const ProgramOutcome outcome = run_forwarded(forwarding, check("thousand_launches"));
+  ASSERT_THAT(outcome, Passes());
+  EXPECT_GT(outcome.record.at(0).total.round_trips, 1000);
 }
 
 TEST(Forwarding, RecordsTheBytesOfCopies) {
@@ -216,7 +230,7 @@ TEST_P(Loss, OfTheServerIsAStickyError) {
 }
 
 TEST_P(Loss, OfAllSignsOfLifeIsAStickyError) {
-  start(kHasGpu ? "10" : "2");
+  start(kHasGpu ? "10" : "3");
   run->server().signal(SIGSTOP);
   const ProgramOutcome outcome = run->finish();
   EXPECT_THAT(outcome, Passes());

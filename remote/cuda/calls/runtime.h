@@ -30,7 +30,7 @@
   CALL(cudaDeviceGetCacheConfig, get_cache_config, kLocal, "")                                     \
   CALL(cudaDeviceCanAccessPeer, can_access_peer, kLocal, "Always no")                              \
   CALL(cudaDeviceEnablePeerAccess, enable_peer_access, kLocal, "Fails as for GPUs that are no peers") \
-  CALL(cudaDeviceDisablePeerAccess, disable_peer_access, kLocal, "Likewise")                       \
+  CALL(cudaDeviceDisablePeerAccess, disable_peer_access, kLocal, "Fails as for GPUs that are no peers") \
   CALL(cudaDeviceSynchronize, synchronize_device, kWaits, "")                                      \
   CALL(cudaDeviceReset, reset_device, kWaits, "")                                                  \
   CALL(cudaProfilerStart, start_profiler, kBatched, "")                                            \
@@ -50,11 +50,11 @@
   CALL(cudaMemPoolGetAttribute, get_pool_attribute, kLocal, "The release threshold and current use") \
   CALL(cudaMemPoolTrimTo, trim_pool, kWaits, "")                                                   \
   CALL(cudaMallocHost, allocate_host, kLocal, "For copies: kernels cannot reach it")               \
-  CALL(cudaHostAlloc, allocate_host_with_flags, kLocal, "Likewise")                                \
-  CALL(cudaHostRegister, register_host, kLocal, "Likewise")                                        \
+  CALL(cudaHostAlloc, allocate_host_with_flags, kLocal, "For copies: kernels cannot reach it")     \
+  CALL(cudaHostRegister, register_host, kLocal, "For copies: kernels cannot reach it")             \
   CALL(cudaHostGetFlags, host_flags, kLocal, "")                                                   \
   CALL(cudaFreeHost, free_host, kLocal, "Waits while copies or callbacks are under way")           \
-  CALL(cudaHostUnregister, unregister_host, kLocal, "Likewise")                                    \
+  CALL(cudaHostUnregister, unregister_host, kLocal, "Waits while copies or callbacks are under way") \
   CALL(cudaMemcpy, copy_1d, kCopy, "")                                                             \
   CALL(cudaMemcpyAsync, copy_1d_async, kCopy, "")                                                  \
   CALL(cudaMemcpy2D, copy_2d, kCopy, "")                                                           \
@@ -63,6 +63,8 @@
   CALL(cudaMemcpy3DAsync, copy_3d_async, kCopy, "")                                                \
   CALL(cudaMemcpyPeer, copy_peer, kCopy, "")                                                       \
   CALL(cudaMemcpyPeerAsync, copy_peer_async, kCopy, "")                                            \
+  CALL(cudaMemcpy3DPeer, copy_3d_peer, kCopy, "")                                                  \
+  CALL(cudaMemcpy3DPeerAsync, copy_3d_peer_async, kCopy, "")                                       \
   CALL(cudaMemcpyToSymbol, copy_to_symbol, kCopy, "")                                              \
   CALL(cudaMemcpyToSymbolAsync, copy_to_symbol_async, kCopy, "")                                   \
   CALL(cudaMemcpyFromSymbol, copy_from_symbol, kCopy, "")                                          \

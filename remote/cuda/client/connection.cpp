@@ -31,6 +31,8 @@ void start_thread(Connection* connection, void (Connection::*run)()) {
 
 }  // namespace
 
+std::uint16_t thread_number() { return this_thread().number; }
+
 std::string_view HostRows::packed(std::string& scratch) const {
   if (is_packed()) return {start, width * count};
   scratch.clear();
@@ -126,7 +128,7 @@ void Connection::upload(const request::Upload& request, std::string_view piece) 
   check();
   const Lock lock(send_mutex_);
   flush();
-  append_request(batch_, request, 0, {});
+  append_request(batch_, request, thread_number(), 0, {});
   ++batched_calls_;
   flush(piece);
 }

@@ -16,6 +16,9 @@
 
 namespace gantry::cuda::client {
 
+/// The calling thread's, modulo 2^16.
+std::uint16_t thread_number();
+
 /// Rows of the program's memory.
 struct HostRows {
   char* start;
@@ -45,15 +48,16 @@ class Connection {
   void post(const Request& request, std::string_view tail = {}) {
     check();
     const std::lock_guard lock(send_mutex_);
-    append_request(batch_, request, 0, tail);
+    append_request(batch_, request, thread_number(), 0, tail);
     added_to_batch();
   }
 
   template <class Request>
   typename Request::Reply ask(const Request& request, std::string_view tail = {},
                               std::string* reply_tail = nullptr) {
-    const std::string reply =
-        exchange([&](std::uint32_t token) { append_request(batch_, request, token, tail); });
+    const std::string reply = exchange([&](std::uint32_t token) {
+      append_request(batch_, request, thread_number(), token, tail);
+    });
     std::string_view rest = reply;
     const auto value = take<typename Request::Reply>(rest);
     if (reply_tail) *reply_tail = rest;

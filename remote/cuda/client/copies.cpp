@@ -69,6 +69,16 @@ void copy_box(const cudaMemcpy3DParms* copy, Order order) {
   transfer(to, from, {width, copy->extent.height, copy->extent.depth}, order);
 }
 
+/// The addresses say which devices they are on.
+void copy_box(const cudaMemcpy3DPeerParms* peers, Order order) {
+  require(peers != nullptr);
+  for (const int device : {peers->srcDevice, peers->dstDevice}) device_numbered(device);
+  const cudaMemcpy3DParms copy{peers->srcArray, peers->srcPos,           peers->srcPtr,
+                               peers->dstArray, peers->dstPos,           peers->dstPtr,
+                               peers->extent,   cudaMemcpyDeviceToDevice};
+  copy_box(&copy, order);
+}
+
 void copy_between(void* to, int to_device, const void* from, int from_device, size_t size,
                   Order order) {
   transfer({&device_numbered(to_device), {word_of(to)}},
@@ -161,6 +171,12 @@ void api::copy_peer(void* to, int to_device, const void* from, int from_device, 
 void api::copy_peer_async(void* to, int to_device, const void* from, int from_device, size_t size,
                           cudaStream_t stream) {
   copy_between(to, to_device, from, from_device, size, stream);
+}
+
+void api::copy_3d_peer(const cudaMemcpy3DPeerParms* copy) { copy_box(copy, kNow); }
+
+void api::copy_3d_peer_async(const cudaMemcpy3DPeerParms* copy, cudaStream_t stream) {
+  copy_box(copy, stream);
 }
 
 void api::copy_to_symbol(const void* symbol, const void* from, size_t size, size_t offset,

@@ -1,6 +1,8 @@
 // Modules, which load on a device when it first needs them, and launches.
 #include <fatbinary_section.h>
 
+#include <cstdlib>
+
 #include "remote/cuda/client/api.h"
 
 namespace gantry::cuda::client {
@@ -150,6 +152,11 @@ void launch(const void* function, const Configuration& launch, void** arguments,
                                      {launch.grid.x, launch.grid.y, launch.grid.z},
                                      {launch.block.x, launch.block.y, launch.block.z}},
                      {tail, size});
+  static const bool kBlocks = [] {
+    const char* const setting = std::getenv("CUDA_LAUNCH_BLOCKING");
+    return setting && setting == std::string_view("1");
+  }();
+  if (kBlocks) device.wait(request::Wait::kStream, stream.id);
 }
 
 void add_symbol(std::unordered_map<const void*, const Symbol*>& table, void** module,

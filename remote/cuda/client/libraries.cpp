@@ -57,6 +57,7 @@ class Outgoing {
         return;
       }
       case role::kDeviceData:
+        if (is_pinned({word, 1})) refuse(std::string(call_.name) + " on host memory");
         // An empty matrix may start just past the end of its allocation.
         return require(word == 0 || owner_of(pointer_to(word), true) == &device_);
       case role::kUntypedScalar:
@@ -125,6 +126,10 @@ std::int64_t call_library(Library library, std::uint32_t number, const LibraryCa
   }
 
   Connection& link = handle.device->link();
+  // Programs may count on cublasDestroy's waiting for the device.
+  if (first == role::kEndedHandle && link.has_unfinished_business()) {
+    handle.device->wait(request::Wait::kDevice);
+  }
   const Outgoing outgoing(*handle.device, call, words);
   const request::CallLibrary request{{}, static_cast<std::uint32_t>(library), number};
   if (!outgoing.is_awaited) {

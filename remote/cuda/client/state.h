@@ -128,7 +128,7 @@ Tables& tables();
 struct ThreadState {
   cudaError_t last_error = cudaSuccess;
   int device = 0;
-  bool has_called = false;
+  int number = 0;  ///< From 1, once it has called CUDA.
   bool is_in_callback = false;
   /// The call came through a `_ptsz` or `_ptds` symbol.
   bool means_own_stream = false;

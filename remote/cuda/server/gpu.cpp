@@ -93,7 +93,17 @@ Waiter Gpu::waiter_for(const request::Wait& wait) {
             [&driver, held] { return driver.cuEventSynchronize(held.get()); }};
   }
   require(wait.what == request::Wait::kDevice && !wait.only_asks);
-  return {{}, driver.cuCtxSynchronize};
+  constexpr std::size_t kFewStreams = 8;
+  if (std::exchange(has_destroyed_stream_, false) || streams_.size() > kFewStreams) {
+    return {{}, driver.cuCtxSynchronize};
+  }
+  const auto ask = [this] {
+    for (const auto& [id, stream] : streams_) {
+      if (const CUresult status = driver_.cuStreamQuery(stream.get())) return status;
+    }
+    return driver_.cuCtxSynchronize();
+  };
+  return {ask, driver.cuCtxSynchronize};
 }
 
 Number Gpu::serve(const request::Allocate& allocate, Extras&) {
@@ -160,6 +170,7 @@ void Gpu::serve(const request::CreateStream& create, Extras&) {
 
 void Gpu::serve(const request::DestroyStream& destroy, Extras&) {
   require(destroy.id != 0 && streams_.erase(destroy.id), CUDA_ERROR_INVALID_HANDLE);
+  has_destroyed_stream_ = true;
 }
 
 void Gpu::serve(const request::CreateEvent& create, Extras&) {

@@ -19,7 +19,8 @@ struct Extras {
 
 /// A wait that any thread can carry out, even if its stream or event is destroyed meanwhile.
 struct Waiter {
-  std::function<CUresult()> ask, wait;  ///< `ask` is empty for the whole device.
+  std::function<CUresult()> ask;  ///< For the thread that serves. Empty if only waiting can tell.
+  std::function<CUresult()> wait;
 };
 
 /// For the thread that serves. Failures are Refusals.
@@ -86,6 +87,8 @@ class Gpu {
   std::unordered_map<Id, std::shared_ptr<CUevent_st>> events_;
   std::set<std::uint64_t> textures_, surfaces_;
   std::map<std::uint64_t, std::uint64_t> charged_limits_;
+  /// Since the last wait for the device. Its work may be going on, and cannot be asked about.
+  bool has_destroyed_stream_ = false;
 };
 
 }  // namespace gantry::cuda::server

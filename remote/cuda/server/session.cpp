@@ -54,6 +54,8 @@ class KernelOutput {
  public:
   KernelOutput() : file_(memory_file()) {
     fcntl(file_, F_SETFL, O_APPEND);
+    // Whoever started this process may take the end of its output for its death.
+    fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(file_, STDOUT_FILENO);
   }
 
@@ -74,6 +76,27 @@ class KernelOutput {
   int file_;
   off_t sent_ = 0;
   std::vector<char> text_ = std::vector<char>(kSmallCopyBytes);
+};
+
+/// Failures of requests that had no reply. Were they given only to the first thread that waits,
+/// another could take its own failed copy for a success.
+class DeferredFailures {
+ public:
+  /// False if the thread has yet to hear of an earlier one.
+  bool add(std::uint16_t thread, int status) {
+    if (unheard_ == CUDA_SUCCESS) unheard_ = status;
+    return by_thread_.emplace(thread, status).second;
+  }
+
+  int take(std::uint16_t thread) {
+    const int unheard = std::exchange(unheard_, CUDA_SUCCESS);
+    const auto own = by_thread_.extract(thread);
+    return own ? own.mapped() : unheard;
+  }
+
+ private:
+  int unheard_ = CUDA_SUCCESS;
+  std::map<std::uint16_t, int> by_thread_;
 };
 
 class Session {
@@ -137,6 +160,7 @@ class Session {
         const auto head = take<RequestHead>(batch);
         if (head.number >= kHandlers.size()) throw LinkError("a request is of an unknown kind");
         if (head.token != 0) count_since(counted_);
+        thread_ = head.thread;
         (this->*kHandlers[head.number])(head, batch);
       }
     } catch (const std::exception& error) {
@@ -150,7 +174,7 @@ class Session {
     Extras extras{take_bytes(batch, head.tail_size), head.token != 0};
     if constexpr (std::is_same_v<Request, request::Reset>) {
       sticky_ = CUDA_SUCCESS;
-      deferred_ = CUDA_SUCCESS;
+      deferred_ = {};
     }
     attempt(head.token, [&] {
       if constexpr (std::is_same_v<Request, request::Wait>) {
@@ -175,9 +199,8 @@ class Session {
       if (!refusal.remark.empty()) outbox_.add(Frame::kRemark, 0, refusal.remark);
       if (token != 0) return reply(token, refusal.status, counted_);
       note(refusal.status);
-      int none = CUDA_SUCCESS;
-      if (sticky_ || !deferred_.compare_exchange_strong(none, refusal.status)) return;
-      if (!refusal.remark.empty()) return;
+      if (sticky_ || !deferred_.add(thread_, refusal.status) || !gpu_ || !refusal.remark.empty())
+        return;
       outbox_.add(Frame::kRemark, 0,
                   fmt::format("An asynchronous CUDA call failed with {} after it had returned.",
                               gpu_->driver().name_of(refusal.status)));
@@ -193,7 +216,7 @@ class Session {
     const Waiter waiter = gpu().waiter_for(request);
     if (token == 0) return check(waiter.wait());
     // A failure that comes later belongs to a later wait.
-    const int earlier = deferred_.exchange(CUDA_SUCCESS);
+    const int earlier = deferred_.take(thread_);
     const auto answer = [this, token, earlier](int status, Moment& start) {
       const bool has_failed = status != CUDA_SUCCESS && status != CUDA_ERROR_NOT_READY;
       reply(token,
@@ -203,8 +226,12 @@ class Session {
                        : status,
             start);
     };
-    const CUresult status = waiter.ask ? waiter.ask() : CUDA_ERROR_NOT_READY;
-    if (status != CUDA_ERROR_NOT_READY || request.only_asks) return answer(status, counted_);
+    CUresult status = CUDA_ERROR_NOT_READY;
+    const auto has_answer = [&] {
+      status = waiter.ask();
+      return status != CUDA_ERROR_NOT_READY || request.only_asks;
+    };
+    if (waiter.ask && spin_until(has_answer)) return answer(status, counted_);
     count_since(counted_);
     waiters_.run([this, waiter, answer, start = counted_]() mutable {
       gpu_->driver().enter();
@@ -228,7 +255,9 @@ class Session {
   std::optional<Gpu> gpu_;
   Refusal start_failure_{};
   Waiters waiters_;
-  std::atomic<int> sticky_ = CUDA_SUCCESS, deferred_ = CUDA_SUCCESS;
+  std::atomic<int> sticky_ = CUDA_SUCCESS;
+  DeferredFailures deferred_;
+  std::uint16_t thread_ = 0;  ///< The client's, of the request in hand.
   std::atomic<Clock::rep> serving_ = 0;
   Moment counted_;  ///< How far the serving thread's time has been added up.
 };

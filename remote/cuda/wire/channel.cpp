@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -16,6 +17,8 @@ namespace gantry::cuda {
 namespace {
 
 constexpr int kBufferBytes = 1 << 20;
+/// After a read of this size more is on its way, and the core has better things to do than spin.
+constexpr int kBulkBytes = 4096;
 
 bool is_socket(int file) {
   struct stat status{};
@@ -50,7 +53,7 @@ class PlainChannel final : public Channel {
                            : ::read(input_, buffer.data(), buffer.size());
       return count >= 0 || (errno != EAGAIN && errno != EINTR);
     };
-    if (!spin_until(has_read)) {
+    if (!(is_in_bulk_ ? has_read() : spin_until(has_read))) {
       int silent_seconds = 0;
       do {
         if (!await(input_, POLLIN)) patience_.check(++silent_seconds);
@@ -58,6 +61,7 @@ class PlainChannel final : public Channel {
     }
     if (count < 0) throw system_failure();
     if (count == 0) throw LinkError("the other end has gone");
+    is_in_bulk_ = count >= kBulkBytes;
     return count;
   }
 
@@ -94,6 +98,7 @@ class PlainChannel final : public Channel {
  private:
   int input_, output_;
   bool has_sockets_;
+  bool is_in_bulk_ = false;
   Patience patience_;
   std::vector<iovec> pieces_;
 };
@@ -101,6 +106,15 @@ class PlainChannel final : public Channel {
 }  // namespace
 
 LinkError system_failure() { return LinkError(std::generic_category().message(errno)); }
+
+Clock::duration spin_time() {
+  static const std::chrono::microseconds kTime = [] {
+    cpu_set_t cores;
+    const bool has_cores = sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+    return std::chrono::microseconds(has_cores ? 50 : 0);
+  }();
+  return kTime;
+}
 
 void Patience::check(int silent_seconds) const {
   if (seconds > 0 && silent_seconds >= seconds) {

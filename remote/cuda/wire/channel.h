@@ -33,12 +33,14 @@ struct Patience {
   void check(int silent_seconds) const;
 };
 
+/// Zero where a spinning thread would take its core from the one that it waits for.
+Clock::duration spin_time();
+
 /// Looks at `is_ready` for a moment, since being put to sleep and woken takes as long as a reply.
 template <class Condition>
 bool spin_until(Condition is_ready) {
-  constexpr std::chrono::microseconds kSpin{30};
   if (is_ready()) return true;
-  for (const auto end = Clock::now() + kSpin; Clock::now() < end;) {
+  for (const auto end = Clock::now() + spin_time(); Clock::now() < end;) {
     if (is_ready()) return true;
   }
   return false;

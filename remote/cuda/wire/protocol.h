@@ -46,7 +46,8 @@ struct Frame {
 };
 
 struct RequestHead {
-  std::uint32_t number;  ///< In `Requests`.
+  std::uint16_t number;  ///< In `Requests`.
+  std::uint16_t thread;  ///< The client's, so that it hears of its own failures.
   std::uint32_t token;   ///< 0 when no reply is wanted.
   std::uint32_t tail_size;
 };
@@ -131,8 +132,8 @@ struct Profile : Gives<> {
   std::uint32_t is_on;
 };
 
-/// Also reports the first failure among the requests that had no reply. Without a reply of its own
-/// it holds up the requests behind it.
+/// Also reports a failure among the requests that had no reply: to the first thread that waits, and
+/// to the one that made the request. Without a reply of its own it holds up the requests behind it.
 struct Wait : Gives<> {
   enum For : std::uint32_t { kDevice, kStream, kEvent };
   Id id;
@@ -269,9 +270,9 @@ struct CallLibrary : Gives<LibraryOutcome> {
 template <class... Request>
 struct List {
   template <class Wanted>
-  static consteval std::uint32_t number() {
+  static consteval std::uint16_t number() {
     static_assert((std::is_same_v<Wanted, Request> || ...));
-    std::uint32_t count = 0;
+    std::uint16_t count = 0;
     (void)((!std::is_same_v<Wanted, Request> && ++count) && ...);
     return count;
   }
@@ -319,9 +320,9 @@ Value take(std::string_view& bytes) {
 }
 
 template <class Request>
-void append_request(std::string& batch, const Request& request, std::uint32_t token,
-                    std::string_view tail) {
-  const RequestHead head{request::Requests::number<Request>(), token,
+void append_request(std::string& batch, const Request& request, std::uint16_t thread,
+                    std::uint32_t token, std::string_view tail) {
+  const RequestHead head{request::Requests::number<Request>(), thread, token,
                          static_cast<std::uint32_t>(tail.size())};
   batch.append(bytes_of(head)).append(bytes_of(request)).append(tail);
 }

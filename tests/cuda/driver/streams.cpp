@@ -17,10 +17,11 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Lock = std::unique_lock<std::mutex>;
 
-constexpr std::uint64_t kQueueLength = 1024;
+constexpr std::uint64_t kQueueLength = 1024, kSeries = 4;
+constexpr std::chrono::microseconds kNap{50};
 
 struct Stream {
-  bool is_blocking = true, is_destroyed = false;
+  bool is_blocking = true, is_destroyed = false, is_napping = false;
   std::vector<std::function<void()>> queue;
   std::uint64_t queued = 0;
   std::atomic<std::uint64_t> done = 0, awaited = UINT64_MAX;
@@ -49,6 +50,7 @@ std::atomic<CUresult> sticky = CUDA_SUCCESS;
 void await(Lock& lock, const Mark& mark) {
   while (!mark.is_passed()) {
     mark.stream->awaited = std::min<std::uint64_t>(mark.stream->awaited, mark.count);
+    mark.stream->has_work.notify_one();
     if (!mark.is_passed()) mark.stream->has_progressed.wait(lock);
   }
 }
@@ -56,7 +58,12 @@ void await(Lock& lock, const Mark& mark) {
 void run(const std::shared_ptr<Stream>& stream) {
   prctl(PR_SET_TIMERSLACK, 1);
   std::vector<std::function<void()>> taken;
+  bool is_in_series = false;
   for (Lock lock(mutex);; lock.lock()) {
+    // Being woken for each launch of a long series would cost more than all else here.
+    stream->is_napping = is_in_series && stream->queue.empty();
+    if (stream->is_napping) stream->has_work.wait_for(lock, kNap);
+    stream->is_napping = false;
     stream->has_work.wait(lock, [&] { return !stream->queue.empty() || stream->is_destroyed; });
     if (stream->queue.empty()) break;
     taken.swap(stream->queue);
@@ -69,6 +76,7 @@ void run(const std::shared_ptr<Stream>& stream) {
       lock.unlock();
       stream->has_progressed.notify_all();
     }
+    is_in_series = taken.size() >= kSeries;
     taken.clear();
   }
   const Lock lock(mutex);
@@ -125,8 +133,9 @@ Mark push(Lock& lock, CUstream handle, std::function<void()> work) {
   }
   stream->queue.push_back(std::move(work));
   const Mark mark{stream, ++stream->queued};
+  const bool is_napping = stream->is_napping;
   lock.unlock();
-  stream->has_work.notify_one();
+  if (!is_napping) stream->has_work.notify_one();
   return mark;
 }
 

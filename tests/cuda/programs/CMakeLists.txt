@@ -1,4 +1,4 @@
-# Linked against NVIDIA's own libraries, as a user's program is, and with no path to them.
+# Linked against NVIDIA's own libraries, as a user's program is.
 add_executable(cuda-runtime-checks runtime_checks.cu)
 set_target_properties(cuda-runtime-checks PROPERTIES CUDA_ARCHITECTURES 75 CUDA_RUNTIME_LIBRARY Shared)
 target_compile_options(cuda-runtime-checks PRIVATE -Xcompiler=-O1 -Wno-deprecated-declarations
@@ -7,10 +7,17 @@ target_link_libraries(cuda-runtime-checks PRIVATE Threads::Threads)
 
 add_executable(cuda-library-checks library_checks.cpp)
 target_compile_definitions(cuda-library-checks PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+target_compile_options(cuda-library-checks PRIVATE -fno-sanitize=all)
 target_link_libraries(cuda-library-checks PRIVATE gantry_cuda_headers CUDA::cudart
   "${GANTRY_CUDA_STUBS}/libcublas.so" "${GANTRY_CUDA_STUBS}/libcufft.so")
+# The build environment has only stubs of those two, which cannot be loaded.
+set_target_properties(cuda-library-checks PROPERTIES BUILD_RPATH "$ORIGIN/../lib/gantry/cuda")
+add_dependencies(cuda-library-checks gantry_cublas gantry_cufft)
 
-set_target_properties(cuda-runtime-checks cuda-library-checks PROPERTIES SKIP_BUILD_RPATH ON)
+foreach(program cuda-runtime-checks cuda-library-checks)
+  target_link_options(${program} PRIVATE -fno-sanitize=all)
+  gantry_ship(${program} COMPONENT checks)
+endforeach()
 
 add_library(cuda-check-twins MODULE twins.cpp)
 target_link_libraries(cuda-check-twins PRIVATE gantry_stand_in)

@@ -426,6 +426,7 @@ void refusals() {
   int *device = on_device(Ints(1)), one = 1;
   void* arguments[] = {&device, &one, &one};
   OK(cudaLaunchCooperativeKernel(add, 1'000'000, 1024, arguments));
+  std::thread([] { GIVES(cudaDeviceSynchronize(), cudaErrorCooperativeLaunchTooLarge); }).join();
   GIVES(cudaDeviceSynchronize(), cudaErrorCooperativeLaunchTooLarge);
   OK(cudaDeviceSynchronize());
 
