@@ -1,15 +1,29 @@
 #!/usr/bin/env bash
 # Runs every GPU test and benchmark. It sits at the top of the pack that `./gantry gpu-check` makes,
 # and needs only an NVIDIA driver, with compute-sanitizer on the PATH.
+# usage: check.sh [--programs DIR] [STEP...]
+# DIR has outside CUDA programs (docs/remote-gpu-cost.md). A STEP is the start of steps' names.
 set -uo pipefail
+programs=
+if [[ ${1:-} == --programs ]]; then
+  programs=$(realpath -e -- "${2:?--programs needs a folder}") || exit 2
+  shift 2
+fi
+wanted=("${@:-}")
 cd "$(dirname "$0")" || exit 1
 export GANTRY_REQUIRE_GPU=1 PATH=$PATH:/usr/local/cuda/bin
 
-failed=()
+failed=() steps=0
 # step NAME COMMAND...
 step() {
-  echo "== $1"
-  "${@:2}" || failed+=("$1")
+  local start
+  for start in "${wanted[@]}"; do
+    [[ $1 == "$start"* ]] || continue
+    echo "== $1"
+    steps=$((steps + 1))
+    "${@:2}" || failed+=("$1")
+    return
+  done
 }
 
 # A client that sees no GPU runs the sample cohort through an agent that does. The host may have
@@ -31,6 +45,11 @@ step benchmark bin/gantry-bench gpu
 step structural bin/gantry-bench structural-gpu
 step policies bin/gantry-bench policies
 step agent through_agent
+step cuda-tests bin/test-cuda --gtest_filter='-Server.*'
+step cuda-rates bin/gantry-bench cuda-rates
+mkdir -p study
+step cuda-workloads bin/gantry-bench cuda-workloads study
+if [[ -n $programs ]]; then step cuda-programs bin/gantry-bench cuda-programs "$programs"; fi
 sanitize() {
   step "compute-sanitizer $1" compute-sanitizer --tool "$1" --error-exitcode 1 \
     bin/test-gpu --gtest_filter="$2"
@@ -45,4 +64,9 @@ if ((${#failed[@]})); then
   printf 'FAILED: %s\n' "${failed[@]}"
   exit 1
 fi
-echo "All GPU checks passed."
+if ((steps == 0)); then
+  echo "No step's name starts with ${wanted[*]}. The step cuda-programs needs --programs DIR." >&2
+  exit 2
+fi
+[[ -n $programs ]] || echo "No outside CUDA programs were compared: that needs --programs DIR."
+echo "All $steps GPU checks that were run have passed."

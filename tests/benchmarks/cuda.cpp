@@ -141,8 +141,8 @@ std::string spec_of(const cost::Link& link) {
 /// From a record on loopback, as `gantry cost` gives them.
 bool check_predictions(const Command& command, Way way, const std::vector<cost::Link>& links) {
   const Workbench bench;
-  Command arguments{"cost", std::exchange(way.record, {}), "--json", "--network"};
-  for (const cost::Link& link : links) arguments.push_back(spec_of(link));
+  Command arguments{"cost", std::exchange(way.record, {}), "--json"};
+  for (const cost::Link& link : links) arguments.push_back("--network=" + spec_of(link));
   const auto study = nlohmann::json::parse(bench.gantry(arguments).output);
   bool met = true;
   for (std::size_t i = 0; i < links.size(); ++i) {
