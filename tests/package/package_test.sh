@@ -46,7 +46,7 @@ as_user() {
 add_node() {
   as_user mkdir far
   gantry=(as_user GANTRY_SSH="env -i HOME=$scratch/far sh #" "$tree/bin/gantry")
-  "${gantry[@]}" node add lab ssh://lab
+  "${gantry[@]}" node add lab ssh://lab.invalid
 }
 
 HeadlessSegmentsAScanOnANode() {
@@ -85,7 +85,7 @@ FullSegmentsAScanAndShowsIt() {
   unpack gantry
   add_node
   ln -s "$tree/bin/gantry" gantry
-  as_user ./gantry doctor
+  "${gantry[@]}" doctor
   as_user ./gantry run "$tree/share/gantry/samples/icbm152.nii.gz" -o out --device cpu
   check_segmentation out icbm152
   as_user ./gantry view out --page scans --screenshot scans.png --size 1200x700 2>said
@@ -101,9 +101,10 @@ NamesNothingOfTheMachineThatMadeIt() {
     die "those files name the build's folders"
   fi
   expect "$(find "$tree" -xtype l -o -lname '/*' -o ! -type l -perm /022 -o ! -perm -044)" ""
+  # What is for MPI programs takes libmpi from them.
   while read -r file; do
     if is_elf "$file"; then ldd "$file"; fi
-  done < <(find "$tree"/{bin,lib} -type f ! -name libgantry-recorder.so) >loaded
+  done < <(find "$tree"/{bin,lib} -type f ! -name libgantry-recorder.so ! -name 'libmpi_*') >loaded
   expect_in loaded "libQt6Core.* => $tree"
   expect "$(grep -F ' => ' loaded | grep -vF " => $tree/" |
     grep -vE '^\s*lib(c|dl|m|mvec|pthread|resolv|rt|util)\.so' | sort -u)" ""
