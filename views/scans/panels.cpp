@@ -4,6 +4,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <QRegularExpression>
 
 #include "views/common/controls.h"
 #include "views/common/widgets.h"
@@ -62,8 +63,11 @@ Banner::Banner(const char* name, const std::vector<QPushButton*>& buttons)
 }
 
 void Banner::say(const QString& text, const char* role) {
-  text_->setText(text);
+  // Messages mark names with backticks, as for a terminal.
+  static const QRegularExpression kName("`([^`]*)`");
+  text_->setText(QString(text).replace(kName, "“\\1”"));
   set_role(text_, role);
+  set_role(this, std::string_view(role) == "warning" ? "warning-banner" : "banner");
   setVisible(!text.isEmpty());
 }
 

@@ -168,7 +168,9 @@ QLayout* ScansPage::make_footer() {
   workflow_->addItem("Volumes", "volumetric");
   workflow_->addItem("Volumes and surfaces", "structural");
   workflow_->setToolTip("Surfaces give the thickness of the cortex, and take much longer");
+  row->addWidget(plain_label("Measure", "muted"));
   row->addWidget(workflow_);
+  row->addSpacing(16);
   row->addWidget(plain_label("New results go to", "muted"));
   row->addWidget(results_label_ = yielding_label("results", ""));
   row->addWidget(
