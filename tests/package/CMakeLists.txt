@@ -1,3 +1,11 @@
+# The example is built against a package below. This gives clang-tidy its command line.
+add_executable(longest-first EXCLUDE_FROM_ALL ../../resources/examples/policy/longest_first.cpp)
+target_link_libraries(longest-first PRIVATE gantry_simulate)
+
+if(GANTRY_SANITIZE)
+  return()
+endif()
+
 set(packages "${CMAKE_CURRENT_BINARY_DIR}/packages")
 set(check "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh")
 

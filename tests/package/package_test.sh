@@ -36,7 +36,7 @@ as_user() {
   local become=()
   if ((EUID == 0)); then
     chown $nobody "$scratch"
-    become=(setpriv --reuid=$nobody --regid=$nobody --clear-groups)
+    become=(setpriv --reuid="$nobody" --regid="$nobody" --clear-groups)
   fi
   # HOME only keeps the test out of the account's own state folder.
   "${become[@]}" env -i HOME="$scratch" "$@"
