@@ -38,7 +38,7 @@ std::vector<std::string> check(const std::string& name, const std::string& of = 
   return {program_folder() / ("cuda-" + of + "-checks"), name};
 }
 
-MATCHER(Passes, "") {
+MATCHER(passes, "") {
   *result_listener << arg.exit.describe() << ": " << arg.errors;
   return arg.exit.ok();
 }
@@ -76,7 +76,7 @@ TEST_P(PlainCuda, WorksOverEachTransport) {
   for (const Transport transport : {Transport::kTcp, Transport::kSharedMemory, Transport::kSocket,
                                     Transport::kStandardStreams}) {
     const ProgramOutcome outcome = run_forwarded(over(transport), command);
-    ASSERT_THAT(outcome, Passes()) << "transport " << static_cast<int>(transport);
+    ASSERT_THAT(outcome, passes()) << "transport " << static_cast<int>(transport);
     EXPECT_EQ(outcome.output, expected);
     EXPECT_EQ(outcome.errors, "");
     ASSERT_EQ(outcome.record.size(), 1) << "NVIDIA's runtime was loaded in place of Gantry's";
@@ -103,7 +103,7 @@ INSTANTIATE_TEST_SUITE_P(, PlainCuda,
 
 TEST(Forwarding, TakesOneRoundTripForAThousandLaunchesAndASynchronisation) {
   const ProgramOutcome outcome = run_forwarded(over(Transport::kTcp), check("thousand_launches"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   // The last phase is the copy that proves that they all ran.
   const std::vector<Phase>& phases = outcome.record.at(0).phases;
   const Phase& launches = phases.at(phases.size() - 2);
@@ -115,13 +115,13 @@ TEST(Forwarding, WaitsForEachLaunchWhenAskedToBlock) {
   testing::Forwarding forwarding = over(Transport::kSharedMemory);
   forwarding.environment["CUDA_LAUNCH_BLOCKING"] = "1";
   const ProgramOutcome outcome = run_forwarded(forwarding, check("thousand_launches"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   EXPECT_GT(outcome.record.at(0).total.round_trips, 1000);
 }
 
 TEST(Forwarding, RecordsTheBytesOfCopies) {
   const ProgramOutcome outcome = run_forwarded(over(Transport::kTcp), check("reset"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   const DeviceRecord& record = outcome.record.at(0);
   constexpr std::int64_t kEachWay = 2 * 700'001 * 4;
   EXPECT_NEAR(record.total.bytes_received, kEachWay + 5'000, 5'000);
@@ -135,13 +135,13 @@ TEST(Forwarding, GivesOneProgramTheGpusOfSeveralServers) {
   testing::Forwarding forwarding = over(Transport::kTcp);
   forwarding.gpus = 2;
   const ProgramOutcome outcome = run_forwarded(forwarding, check("two_gpus"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   EXPECT_GT(outcome.record.at(1).total.calls, 0);
 }
 
 TEST(Forwarding, NamesEachRefusalOnce) {
   const ProgramOutcome outcome = run_forwarded(over(Transport::kSocket), check("refusals"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   for (const auto* const part : {"cudaMallocManaged is not supported", "cudaHostGetDevicePointer",
                                  "points to host memory", "An asynchronous CUDA call failed"}) {
     EXPECT_EQ(count_of(outcome.errors, part), 1) << part << " in " << outcome.errors;
@@ -152,7 +152,7 @@ TEST(Forwarding, ReportsWrongCallsOfTheLibraries) {
   if (kHasGpu) GTEST_SKIP() << "counts on the stand-in's size of a plan";
   const ProgramOutcome outcome = run_forwarded(
       over(Transport::kSocket, {"--memory-limit", "67108864"}), check("refusals", "library"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   EXPECT_THAT(outcome.errors, HasSubstr("cublasSrotg_v2 is not supported"));
   EXPECT_THAT(outcome.errors, HasSubstr("cublasSgemm_v2 failed with status 7"));
 }
@@ -160,7 +160,7 @@ TEST(Forwarding, ReportsWrongCallsOfTheLibraries) {
 TEST(Forwarding, KeepsAProgramWithinItsMemoryLimit) {
   const ProgramOutcome outcome =
       run_forwarded(over(Transport::kSharedMemory, {"--memory-limit", "67108864"}), check("limit"));
-  ASSERT_THAT(outcome, Passes());
+  ASSERT_THAT(outcome, passes());
   EXPECT_EQ(count_of(outcome.errors, "limit of 64"), 1) << outcome.errors;
 }
 
@@ -169,7 +169,7 @@ TEST(Forwarding, SendsAModuleAgainOnlyIfItsCopyIsDamaged) {
   const auto bytes_sent = [&] {
     const ProgramOutcome outcome =
         run_forwarded(over(Transport::kSocket, {"--cache", cache / "modules"}), check("launches"));
-    EXPECT_THAT(outcome, Passes());
+    EXPECT_THAT(outcome, passes());
     return outcome.record.at(0).total.bytes_sent;
   };
   const std::int64_t first = bytes_sent();
@@ -198,14 +198,14 @@ TEST(Forwarding, ServesOnlyTheClientWithTheKey) {
 
   run.addresses[0] = right;
   run.start(check("copies"));
-  EXPECT_THAT(run.finish(), Passes());
+  EXPECT_THAT(run.finish(), passes());
   EXPECT_TRUE(run.server().wait().ok());
 }
 
 TEST(Forwarding, WaitsForAKernelThatTakesLongerThanItsPatience) {
   testing::Forwarding forwarding = over(Transport::kTcp);
   forwarding.environment[kPatienceVariable] = "3";
-  EXPECT_THAT(run_forwarded(forwarding, check("long_kernel")), Passes());
+  EXPECT_THAT(run_forwarded(forwarding, check("long_kernel")), passes());
 }
 
 class Loss : public ::testing::TestWithParam<std::tuple<Transport, std::string>> {
@@ -225,7 +225,7 @@ TEST_P(Loss, OfTheServerIsAStickyError) {
   start("600");
   run->server().signal(SIGKILL);
   const ProgramOutcome outcome = run->finish();
-  EXPECT_THAT(outcome, Passes());
+  EXPECT_THAT(outcome, passes());
   EXPECT_EQ(count_of(outcome.errors, "The connection to GPU 0 is lost"), 1);
 }
 
@@ -233,7 +233,7 @@ TEST_P(Loss, OfAllSignsOfLifeIsAStickyError) {
   start(kHasGpu ? "10" : "3");
   run->server().signal(SIGSTOP);
   const ProgramOutcome outcome = run->finish();
-  EXPECT_THAT(outcome, Passes());
+  EXPECT_THAT(outcome, passes());
   EXPECT_THAT(outcome.errors, HasSubstr("nothing has come for"));
 }
 

@@ -23,9 +23,11 @@ using GemmStridedBatchedEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, c
                                             long long, const void*, void*, cudaDataType, int,
                                             long long, int, cublasComputeType_t, cublasGemmAlgo_t);
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define GANTRY_DESCRIBE(name, type, roles)                                  \
   ((void)sizeof(static_cast<std::add_pointer_t<type>>(&::name) != nullptr), \
    Prototype<type>::describe(#name, roles)),
+// NOLINTEND(bugprone-macro-parentheses)
 inline constexpr LibraryCall kBlasCalls[] = {GANTRY_BLAS_CALLS(GANTRY_DESCRIBE)};
 inline constexpr LibraryCall kFftCalls[] = {GANTRY_FFT_CALLS(GANTRY_DESCRIBE)};
 #undef GANTRY_DESCRIBE

@@ -24,7 +24,8 @@ void map_sections(int devices) {
   const int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
   void* mapped = MAP_FAILED;
   // The blocks are claimed now, since a full disk would later end the program with SIGBUS.
-  if (file >= 0 && (errno = posix_fallocate(file, 0, size)) == 0) {
+  if (file >= 0) errno = posix_fallocate(file, 0, size);
+  if (file >= 0 && errno == 0) {
     mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   }
   if (mapped == MAP_FAILED) {

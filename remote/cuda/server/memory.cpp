@@ -188,7 +188,7 @@ void enqueue_copy(const Driver& driver, const Spot& to, const Spot& from, Extent
   const auto rows_of = [&](const Spot& spot) {
     return extent.slices == 1 ? extent.rows : spot.place.slice_rows;
   };
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below.
   copy.srcMemoryType = type_of(from);
   copy.srcHost = from.host;
   copy.srcDevice = from.place.address;

@@ -193,7 +193,7 @@ void launches() {
   CLAIM(fetched(results, 3) == Doubles({3973.5, 321, 654}));
 
   int *values = on_device(Ints(2)), count = 2, amount = 10;
-  void* arguments[] = {&values, &count, &amount};
+  void* arguments[] = {static_cast<void*>(&values), &count, &amount};
   OK(cudaLaunchKernel(add, 1, 2, arguments));
   OK(cudaLaunchCooperativeKernel(add, 1, 1, arguments));
   cudaLaunchAttribute priority{cudaLaunchAttributePriority, {}, {}};
@@ -244,6 +244,8 @@ void pinned_order() {
   OK(cudaStreamSynchronize(stream));
   CLAIM(fetched(second, kMany) == counting(kMany));
 
+  // A kernel's first use may wait for the whole GPU, and so must not come behind the gate.
+  add_to(first, kMany, 0, stream);
   Gate gate(stream);
   add_to(first, kMany, 1, stream);
   OK(cudaMemcpyAsync(host, first, kManyBytes, cudaMemcpyDeviceToHost, stream));
@@ -295,9 +297,9 @@ void callbacks() {
 }
 
 void threads() {
-  std::vector<std::thread> workers;
+  std::vector<std::thread> workers(8);
   for (int number = 0; number < 8; ++number) {
-    workers.emplace_back([number] {
+    workers[number] = std::thread([number] {
       const int count = 1 + 40'000 * number;
       int *device = nullptr, *host = pinned(counting(count));
       for (int round = 0; round < 10; ++round) {
@@ -424,7 +426,7 @@ void refusals() {
 
   // Only the server can know that this grid is too large.
   int *device = on_device(Ints(1)), one = 1;
-  void* arguments[] = {&device, &one, &one};
+  void* arguments[] = {static_cast<void*>(&device), &one, &one};
   OK(cudaLaunchCooperativeKernel(add, 1'000'000, 1024, arguments));
   std::thread([] { GIVES(cudaDeviceSynchronize(), cudaErrorCooperativeLaunchTooLarge); }).join();
   GIVES(cudaDeviceSynchronize(), cudaErrorCooperativeLaunchTooLarge);
