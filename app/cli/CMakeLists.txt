@@ -1,1 +1,1 @@
-gantry_program(gantry LINK gantry_host gantry_lessons gantry_network gantry_request CLI11::CLI11)
+gantry_program(gantry LINK gantry_host gantry_cost gantry_lessons gantry_mpi_coordinator gantry_network gantry_request CLI11::CLI11)
