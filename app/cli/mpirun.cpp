@@ -211,7 +211,7 @@ Command mpirun_command() {
         [request](Text text) { take_speed(request->speeds, text); }, false, true},
        {"--tries", "N", "How often a rank may die at one point before the run fails (default: 4)",
         [&settings](Text text) { settings.tries = parse_count(text, kMostTries); }},
-       {"--log-memory", "SIZE", "Memory for each machine's message logs (default: 64MiB)",
+       {"--log-memory", "SIZE", "Memory for each machine's message logs (default: 256MiB)",
         [&settings](Text text) { settings.log.memory = parse_size(text); }},
        {"--log-disk", "SIZE", "Disk for them beyond that (default: half of what is free)",
         [&settings](Text text) { settings.log.disk = parse_size(text); }},

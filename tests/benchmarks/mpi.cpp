@@ -85,14 +85,16 @@ bool mpi_load(const fs::path&) {
                                    {"One core slowed to a quarter", kQuarter},
                                    {"The load moves every 2 s", kMovingQuarter}}) {
     const MpiRun theirs = nbody.open_mpi(load);
-    const double bound = nbody.work / (load.quarters > 0 ? 1.25 : 2);
-    fmt::print("{}: Open MPI {:.2f} s (the load got {:.0f}% of a core), lower bound {:.2f} s\n",
-               name, theirs.seconds, 100 * theirs.load_share, bound);
+    const double cores = 2 - load.quarters / 4.0;
+    fmt::print("{}: Open MPI {:.2f} s (the load got {:.0f}% of a core)\n", name, theirs.seconds,
+               100 * theirs.load_share);
     for (const auto& [style, ours] :
          {std::pair{fmt::format("{} tasks, first run", nbody.count(kBlocks)),
                     nbody.tasks(kBlocks, load, {"--fresh"})},
           {fmt::format("{} tasks, graph known", nbody.count(kBlocks)), nbody.tasks(kBlocks, load)},
           {fmt::format("{} long processes", kProcesses), nbody.processes(kProcesses, load)}}) {
+      // A machine's speed wanders, and a slow first measurement must not flatter later runs.
+      const double bound = std::min(nbody.work, cpu_of(ours)) / cores;
       const double gain = theirs.seconds / ours.seconds, gap = percent_over(ours.seconds, bound);
       const bool is_idle = load.quarters == 0;
       is_met &=

@@ -88,7 +88,8 @@ class Cluster {
       node.left = truth_[*node.running].estimate.count();
     }
     if (node.running) dispatcher_.note_held(*node.running, 1ms);
-    if (node.running && (node.left -= 1000 * node.speed) <= 0) {
+    node.left -= 1000 * node.speed;
+    if (node.running && node.left <= 0) {
       for (int rank = 0; rank < std::ssize(truth_); ++rank) {
         for (auto count = std::ranges::count(truth_[rank].after, *node.running); count > 0; --count)
           dispatcher_.note_message(rank);

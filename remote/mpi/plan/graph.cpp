@@ -105,9 +105,8 @@ class Reader {
  private:
   int rank_in(std::string_view text) const {
     int rank = -1;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, rank).ptr != end || rank < 0 ||
-        rank >= std::ssize(graph_)) {
+    const auto read = std::from_chars(text.data(), text.data() + text.size(), rank);
+    if (read.ptr != text.data() + text.size() || rank < 0 || rank >= std::ssize(graph_)) {
       throw Error("`{}` is not a rank. With -n {}, they go from 0 to {}.", text, graph_.size(),
                   graph_.size() - 1);
     }

@@ -2,7 +2,6 @@
 // each payload twice more, and need a twin of each struct.
 #include "remote/mpi/wire/records.h"
 
-#include <cstring>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -128,7 +127,7 @@ class Reader {
     if constexpr (!Plain<T>) {
       std::apply([this](auto&... each) { (this->get(each), ...); }, members(value));
     } else if constexpr (!std::is_empty_v<T>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     }
   }
   void get(bool& value) { value = next<char>() != 0; }

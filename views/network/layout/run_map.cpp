@@ -62,6 +62,7 @@ Steps rate_of_messages(const Timeline& timeline) {
   std::vector<Transfer> sends;
   sends.reserve(timeline.messages.size());
   std::vector<const Transfer*> all;
+  all.reserve(timeline.messages.size());
   for (const RankMessage& message : timeline.messages)
     all.push_back(
         &sends.emplace_back(Transfer{{}, {}, {}, message.bytes, message.sent, message.sent}));
