@@ -65,27 +65,58 @@ Rates rates_of(const Way& way, int launches, int mebibytes) {
   return rates;
 }
 
-/// Bytes a second over TCP with no encryption, to a reader that drops them.
-double plain_rate(const std::optional<cost::Link>& link, int mebibytes) {
-  const std::string piece(1 << 20, 'x');
-  int port = 0;
-  const Descriptor listener = testing::listen_on_loopback(port);
+/// TCP with no encryption, directly or through a relay.
+struct Plain {
+  explicit Plain(const std::optional<cost::Link>& link) {
+    int port = 0;
+    const Descriptor listener = testing::listen_on_loopback(port);
+    if (link) port = relay.emplace(port, *link).port();
+    near = testing::dial_loopback(port);
+    far = Descriptor(accept(listener.get(), nullptr, nullptr));
+  }
+
+  /// The seconds in which `pieces` go out, each answered by a byte if `is_answered`.
+  double time(int pieces, std::size_t size, bool is_answered) const {
+    std::string sent(size, 'x'), received = sent;
+    const auto start = std::chrono::steady_clock::now();
+    std::jthread reader([&] {
+      for (int i = 0; i < pieces; ++i) {
+        read_up_to(far, received.data(), size, "socket");
+        if (is_answered) write_all(far, "x", "socket");
+      }
+    });
+    for (int i = 0; i < pieces; ++i) {
+      write_all(near, sent, "socket");
+      if (is_answered) read_up_to(near, sent.data(), 1, "socket");
+    }
+    reader.join();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
   std::optional<testing::Relay> relay;
-  if (link) relay.emplace(port, *link);
-  const Descriptor out = testing::dial_loopback(relay ? relay->port() : port);
-  const Descriptor in(accept(listener.get(), nullptr, nullptr));
-  std::string buffer = piece;
+  Descriptor near, far;
+};
+
+/// Bytes a second, to a reader that drops them.
+double plain_rate(const std::optional<cost::Link>& link, int mebibytes) {
+  constexpr std::size_t kMebibyte = 1 << 20;
+  const Plain plain(link);
   double best = 0;
   for (int round = 0; round < kRounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    const std::jthread writer([&] {
-      for (int i = 0; i < mebibytes; ++i) write_all(out, piece, "socket");
-    });
-    for (int i = 0; i < mebibytes; ++i) read_up_to(in, buffer.data(), buffer.size(), "socket");
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    best = std::max(best, mebibytes * piece.size() / time.count());
+    best = std::max(best, mebibytes * kMebibyte / plain.time(mebibytes, kMebibyte, false));
   }
   return best;
+}
+
+/// With the latency that a ping finds: the relay's threads take time to wake.
+cost::Link as_pinged(const cost::Link& link) {
+  constexpr double kSeconds = 0.3;
+  const int pings = std::ceil(kSeconds / (2 * link.latency));
+  const auto ping = [&](const Plain& plain) {
+    plain.time(1, 1, true);
+    return plain.time(pings, 1, true) / pings;
+  };
+  return {link.bandwidth, (ping(Plain(link)) - ping(Plain(std::nullopt))) / 2};
 }
 
 struct Workload {
@@ -142,7 +173,10 @@ std::string spec_of(const cost::Link& link) {
 bool check_predictions(const Command& command, Way way, const std::vector<cost::Link>& links) {
   const Workbench bench;
   Command arguments{"cost", std::exchange(way.record, {}), "--json"};
-  for (const cost::Link& link : links) arguments.push_back("--network=" + spec_of(link));
+  std::vector<cost::Link> pinged;
+  for (const cost::Link& link : links) {
+    arguments.push_back("--network=" + spec_of(pinged.emplace_back(as_pinged(link))));
+  }
   const auto study = nlohmann::json::parse(bench.gantry(arguments).output);
   bool met = true;
   for (std::size_t i = 0; i < links.size(); ++i) {
@@ -150,7 +184,7 @@ bool check_predictions(const Command& command, Way way, const std::vector<cost::
     way.link = links[i];
     const double measured = must_run(command, way).seconds, error = predicted / measured - 1;
     met &= verdict(fmt::format("  size {} through {}: {}, predicted {}, off by {}", command[1],
-                               cost::name_of(links[i]), format_seconds(measured),
+                               cost::name_of(pinged[i]), format_seconds(measured),
                                format_seconds(predicted), format_percentage(error)),
                    "within 10%", std::abs(error) <= 0.1);
   }

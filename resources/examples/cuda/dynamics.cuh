@@ -172,7 +172,9 @@ struct Start {
     side = across * spacing;
     cells_across = static_cast<int>(side / kReach);
     std::minstd_rand random;
-    const auto speed = [&] { return fastest * (2.0F * random() / std::minstd_rand::max() - 1); };
+    const auto speed = [&] {
+      return fastest * (2.0F * random() / static_cast<float>(random.max()) - 1);
+    };
     for (int i = 0; i < count; ++i) {
       const int x = i % across, y = i / across % across, z = i / across / across;
       position.push_back({x * spacing, y * spacing, z * spacing, 0});
