@@ -65,7 +65,7 @@ class PlainCuda : public ::testing::TestWithParam<std::string> {
     const bool needs_libraries = GetParam() == "blas" || GetParam() == "fft";
     if (kHasGpu && needs_libraries && toolkit_folder().empty()) GTEST_SKIP() << "no cuBLAS 13 here";
     command = check(GetParam(), needs_libraries ? "library" : "runtime");
-    if (GetParam() == "printing") expected = "before\nkernel says 42\nafter\n";
+    if (GetParam() == "printing") expected = "before\nkernel says 42\nafter\nkernel says 43\n";
   }
 
   std::vector<std::string> command;
@@ -97,8 +97,8 @@ TEST_P(PlainCuda, WorksOnALocalGpu) {
 INSTANTIATE_TEST_SUITE_P(, PlainCuda,
                          ::testing::Values("devices", "copies", "boxes", "symbols", "launches",
                                            "streams", "pinned_order", "pageable_order", "callbacks",
-                                           "threads", "textures", "errors", "reset", "printing",
-                                           "blas", "fft"),
+                                           "first_use", "threads", "textures", "errors", "reset",
+                                           "printing", "blas", "fft"),
                          [](const auto& info) { return info.param; });
 
 TEST(Forwarding, TakesOneRoundTripForAThousandLaunchesAndASynchronisation) {

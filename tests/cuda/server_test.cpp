@@ -59,7 +59,7 @@ class RawClient {
   template <class Request>
   static std::string batch_of(const Request& request, std::string_view tail = {}) {
     std::string batch;
-    append_request(batch, request, 0, 1, tail);
+    append_request(batch, request, 1, tail);
     return batch;
   }
 

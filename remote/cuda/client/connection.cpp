@@ -31,8 +31,6 @@ void start_thread(Connection* connection, void (Connection::*run)()) {
 
 }  // namespace
 
-std::uint16_t thread_number() { return this_thread().number; }
-
 std::string_view HostRows::packed(std::string& scratch) const {
   if (is_packed()) return {start, width * count};
   scratch.clear();
@@ -50,9 +48,10 @@ Connection::Connection(Line line, int device, int devices, nanoseconds dialled_a
 }
 
 void Connection::fail() {
-  // The caller may free a buffer that the reader is still filling.
+  // The caller may free a buffer whose data is still to come, or that the reader is filling.
   Lock lock(mutex_);
-  has_read_.wait(lock, [&] { return !is_lost_ || !is_reading_; });
+  for (auto& [token, rows] : landings_) rows.start = nullptr;
+  has_read_.wait(lock, [&] { return !is_landing_; });
   throw Failure{sticky_};
 }
 
@@ -128,7 +127,7 @@ void Connection::upload(const request::Upload& request, std::string_view piece) 
   check();
   const Lock lock(send_mutex_);
   flush();
-  append_request(batch_, request, thread_number(), 0, {});
+  append_request(batch_, request, 0, {});
   ++batched_calls_;
   flush(piece);
 }
@@ -218,7 +217,7 @@ void Connection::read_frame(Lock& lock) {
     lose(error.what());
   }
   lock.lock();
-  is_reading_ = false;
+  is_reading_ = is_landing_ = false;
   ++frames_;
   has_read_.notify_all();
 }
@@ -258,8 +257,12 @@ void Connection::land(Frame frame) {
     throw LinkError("the server sent data that nobody asked for");
   }
   const HostRows rows = found->second;
+  is_landing_ = rows.start != nullptr;
   lock.unlock();
-  if (rows.is_packed()) {
+  if (!rows.start) {
+    body_.resize(frame.size);
+    reader_.read(body_);
+  } else if (rows.is_packed()) {
     reader_.read({rows.start, frame.size});
   } else if (frame.size != 0) {
     for (std::size_t row = 0; row < rows.count; ++row) {

@@ -16,9 +16,6 @@
 
 namespace gantry::cuda::client {
 
-/// The calling thread's, modulo 2^16.
-std::uint16_t thread_number();
-
 /// Rows of the program's memory.
 struct HostRows {
   char* start;
@@ -48,16 +45,15 @@ class Connection {
   void post(const Request& request, std::string_view tail = {}) {
     check();
     const std::lock_guard lock(send_mutex_);
-    append_request(batch_, request, thread_number(), 0, tail);
+    append_request(batch_, request, 0, tail);
     added_to_batch();
   }
 
   template <class Request>
   typename Request::Reply ask(const Request& request, std::string_view tail = {},
                               std::string* reply_tail = nullptr) {
-    const std::string reply = exchange([&](std::uint32_t token) {
-      append_request(batch_, request, thread_number(), token, tail);
-    });
+    const std::string reply =
+        exchange([&](std::uint32_t token) { append_request(batch_, request, token, tail); });
     std::string_view rest = reply;
     const auto value = take<typename Request::Reply>(rest);
     if (reply_tail) *reply_tail = rest;
@@ -133,12 +129,12 @@ class Connection {
   std::condition_variable has_read_, needs_reader_, has_due_errand_;
   Reader reader_;
   std::string body_;
-  bool is_reading_ = false, is_lost_ = false, has_errand_thread_ = false;
+  bool is_reading_ = false, is_landing_ = false, is_lost_ = false, has_errand_thread_ = false;
   int listeners_ = 0, callbacks_ = 0, open_errands_ = 0;
   std::uint64_t frames_ = 0;
   std::uint32_t last_token_ = 0;
   std::unordered_map<std::uint32_t, Answer> answers_;
-  std::unordered_map<std::uint32_t, HostRows> landings_;
+  std::unordered_map<std::uint32_t, HostRows> landings_;  ///< Without a start if not wanted.
   std::unordered_map<std::uint32_t, Errand> errands_;
   std::deque<DueErrand> due_;
 };

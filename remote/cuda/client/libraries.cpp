@@ -1,7 +1,6 @@
 #include "remote/cuda/client/libraries.h"
 
-#include <cublas_v2.h>
-
+#include "remote/cuda/calls/prototypes.h"
 #include "remote/cuda/client/state.h"
 
 namespace gantry::cuda::client {
@@ -111,6 +110,22 @@ class Outgoing {
   std::string cells_;
 };
 
+/// Keeps the handle in the calling thread's own stream for as long as the result lives.
+std::unique_lock<std::mutex> move_to_own_stream(Library library, Id id,
+                                                const LibraryHandle& handle) {
+  std::unique_lock lock(handle.in_use->mutex);
+  const Id own = stream_of(cudaStreamPerThread, handle.device).id;
+  if (handle.in_use->id == own) return lock;
+  const std::uint32_t set_stream = library == Library::kBlas
+                                       ? number_of(kBlasCalls, "cublasSetStream_v2")
+                                       : number_of(kFftCalls, "cufftSetStream");
+  handle.device->link().post(
+      request::CallLibrary{{}, static_cast<std::uint32_t>(library), set_stream},
+      bytes_of(std::array{id, own}));
+  handle.in_use->id = own;
+  return lock;
+}
+
 }  // namespace
 
 std::int64_t call_library(Library library, std::uint32_t number, const LibraryCall& call,
@@ -130,14 +145,20 @@ std::int64_t call_library(Library library, std::uint32_t number, const LibraryCa
   if (first == role::kEndedHandle && link.has_unfinished_business()) {
     handle.device->wait(request::Wait::kDevice);
   }
+  std::unique_lock<std::mutex> turn;
+  if (handle.in_use && call.has(role::kDeviceData)) {
+    turn = move_to_own_stream(library, words[0], handle);
+  }
   const Outgoing outgoing(*handle.device, call, words);
   const request::CallLibrary request{{}, static_cast<std::uint32_t>(library), number};
   if (!outgoing.is_awaited) {
     link.post(request, outgoing.tail());
     if (call.has(role::kStream)) {
+      auto* const stream = pointer_to<cudaStream_t>(call.word_of(role::kStream, words));
       const auto lock = lock_tables();
-      handles[words[0]] = {handle.device,
-                           pointer_to<cudaStream_t>(call.word_of(role::kStream, words))};
+      handles[words[0]] = {
+          handle.device, stream,
+          stream == cudaStreamPerThread ? std::make_shared<StreamInUse>() : nullptr};
     }
     return 0;
   }

@@ -125,7 +125,7 @@ void enter(bool means_own_stream) {
   ThreadState& thread = this_thread();
   require(!is_forked, cudaErrorInitializationError);
   require(!thread.is_in_callback, cudaErrorNotPermitted);
-  if (thread.number == 0) thread.number = ++calling_threads;
+  if (!std::exchange(thread.has_called, true)) ++calling_threads;
   thread.means_own_stream = means_own_stream;
 }
 

@@ -101,9 +101,15 @@ struct Array {
   ArrayShape shape;
   cudaChannelFormatDesc channel;
 };
+/// A handle that was given cudaStreamPerThread works in the stream of whichever thread uses it.
+struct StreamInUse {
+  std::mutex mutex;  ///< Held for a whole call.
+  Id id = 0;
+};
 struct LibraryHandle {
   Device* device;
   cudaStream_t stream = nullptr;
+  std::shared_ptr<StreamInUse> in_use{};
 };
 
 struct Tables {
@@ -128,7 +134,7 @@ Tables& tables();
 struct ThreadState {
   cudaError_t last_error = cudaSuccess;
   int device = 0;
-  int number = 0;  ///< From 1, once it has called CUDA.
+  bool has_called = false;
   bool is_in_callback = false;
   /// The call came through a `_ptsz` or `_ptds` symbol.
   bool means_own_stream = false;

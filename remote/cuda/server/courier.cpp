@@ -47,12 +47,21 @@ Courier::Buffer Courier::acquire() {
   for (const auto start = Clock::now();; std::this_thread::sleep_for(kFirstPause)) {
     if (const auto buffer = reclaim()) return *buffer;
     if (all_.size() < kUsualBuffers) break;
+    if (all_.size() == kMostBuffers) {
+      const CUresult status = driver_.cuStreamQuery(nullptr);
+      if (status != CUDA_SUCCESS && status != CUDA_ERROR_NOT_READY) note_fault();
+    }
     deliver();
     outbox_.flush();
     if (const auto buffer = reclaim()) return *buffer;
     if (all_.size() < kMostBuffers && Clock::now() - start > kBeforeGrowing) break;
   }
-  Buffer buffer;
+  if (!marks_) {
+    void* marks = nullptr;
+    check(driver_.cuMemHostAlloc(&marks, kMostBuffers * sizeof *marks_, CU_MEMHOSTALLOC_DEVICEMAP));
+    marks_ = static_cast<std::uint32_t*>(marks);
+  }
+  Buffer buffer{.mark = marks_ + all_.size()};
   check(driver_.cuEventCreate(&buffer.done, CU_EVENT_DISABLE_TIMING));
   void* bytes = nullptr;
   if (const CUresult status = driver_.cuMemHostAlloc(&bytes, kPieceBytes, 0)) {
@@ -99,7 +108,7 @@ void Courier::upload(const Spot& to, Extent extent, CUstream stream, std::string
   if (errand) {
     const Buffer buffer = acquire();
     lend(buffer, stream, [&] {
-      enqueue_errand(stream, errand, {buffer.bytes, size});
+      enqueue_errand(stream, errand, CUDA_SUCCESS, {buffer.bytes, size});
       copy_from(buffer.bytes);
     });
   } else if (!tail.empty()) {
@@ -117,28 +126,37 @@ void Courier::download(const Spot& from, Extent extent, CUstream stream, std::ui
                        bool is_watched) {
   const auto size = static_cast<std::uint32_t>(size_of_piece(extent));
   const Buffer buffer = acquire();
-  lend(buffer, stream,
-       [&] { enqueue_copy(driver_, {{}, nullptr, buffer.bytes}, from, extent, stream); });
-  lent_.pop_back();
+  *buffer.mark = 0;
+  try {
+    enqueue_copy(driver_, {{}, nullptr, buffer.bytes}, from, extent, stream);
+    // Under unified addressing the GPU has pinned memory at the host's address.
+    check(driver_.cuStreamWriteValue32(stream, reinterpret_cast<CUdeviceptr>(buffer.mark), 1,
+                                       CU_STREAM_WRITE_VALUE_DEFAULT));
+  } catch (const Refusal&) {
+    lend(buffer, stream, [] {});
+    throw;
+  }
   const Lock lock(mutex_);
   downloads_.push_back({buffer, token, size, is_watched});
   if (is_watched && watched_++ == 0) has_work_.notify_one();
 }
 
-void Courier::enqueue_errand(CUstream stream, std::uint32_t token, std::span<char> room) {
+void Courier::enqueue_errand(CUstream stream, std::uint32_t token, int failure,
+                             std::span<char> room) {
   struct Errand {
     Courier& courier;
     std::uint32_t token;
+    int failure;
     std::span<char> room;
   };
-  // Unlike a host function, a callback is also run after an error. It may not call the driver, so
-  // the courier's own thread delivers and announces.
+  // Unlike a host function, a callback is also run after an error.
   const CUstreamCallback run = [](CUstream, CUresult status, void* pointer) {
     const std::unique_ptr<Errand> errand(static_cast<Errand*>(pointer));
-    errand->courier.inbox_.await_errand(errand->token, errand->room,
-                                        [&] { errand->courier.announce(errand->token, status); });
+    errand->courier.inbox_.await_errand(errand->token, errand->room, [&] {
+      errand->courier.announce(errand->token, status ? int{status} : errand->failure);
+    });
   };
-  auto* const errand = new Errand{*this, token, room};
+  auto* const errand = new Errand{*this, token, failure, room};
   if (const CUresult status = driver_.cuStreamAddCallback(stream, run, errand, 0)) {
     delete errand;
     throw Refusal{status};
@@ -159,20 +177,21 @@ void Courier::announce(std::uint32_t token, int status) {
 void Courier::deliver() {
   const Lock delivering(delivering_);
   // Only this function removes downloads, so these stay valid.
-  std::vector<std::pair<std::list<Download>::iterator, CUresult>> pending;
+  std::vector<std::pair<std::list<Download>::iterator, bool>> pending;
   Lock lock(mutex_);
   for (auto download = downloads_.begin(); download != downloads_.end(); ++download) {
-    pending.emplace_back(download, CUDA_ERROR_NOT_READY);
+    pending.emplace_back(download, false);
   }
   lock.unlock();
+  const bool has_faulted = has_faulted_;
   // Last first: if one is found done, so are those that it follows, and none overtakes another.
-  for (auto& [download, status] : pending | std::views::reverse) {
-    status = driver_.cuEventQuery(download->buffer.done);
+  for (auto& [download, is_done] : pending | std::views::reverse) {
+    is_done = std::atomic_ref(*download->buffer.mark).load() != 0;
   }
-  for (const auto& [download, status] : pending) {
-    if (status == CUDA_ERROR_NOT_READY) continue;
+  for (const auto& [download, is_done] : pending) {
+    if (!is_done && !has_faulted) continue;
     outbox_.add(Frame::kData, download->token,
-                {download->buffer.bytes, status == CUDA_SUCCESS ? download->size : 0});
+                {download->buffer.bytes, is_done ? download->size : 0});
     lock.lock();
     free_.push_back(download->buffer);
     watched_ -= download->is_watched;
@@ -190,10 +209,7 @@ void Courier::watch() {
     const int watched = watched_;
     const bool has_downloads = !downloads_.empty();
     lock.unlock();
-    if (has_downloads) {
-      driver_.enter();
-      deliver();
-    }
+    if (has_downloads) deliver();
     for (const auto& [token, status] : announcements) {
       outbox_.add(Frame::kErrand, token, bytes_of(status));
     }
@@ -205,12 +221,15 @@ void Courier::watch() {
 }
 
 void Courier::clear() {
+  note_fault();
   deliver();
   const Lock delivering(delivering_);
   for (const Buffer& buffer : std::exchange(all_, {})) {
     driver_.cuEventDestroy(buffer.done);
     driver_.cuMemFreeHost(buffer.bytes);
   }
+  if (marks_) driver_.cuMemFreeHost(std::exchange(marks_, nullptr));
+  has_faulted_ = false;
   lent_.clear();
   spare_.reset();
   const Lock lock(mutex_);

@@ -42,7 +42,7 @@ auto& entry_in(Table& table, const typename Table::key_type& handle) {
   CALL(cuMemCreate) CALL(cuMemRelease) CALL(cuMemMap) CALL(cuMemUnmap) CALL(cuMemSetAccess)        \
   CALL(cuMemHostAlloc) CALL(cuMemFreeHost) CALL(cuArray3DCreate) CALL(cuArrayDestroy)              \
   CALL(cuMemcpyHtoDAsync) CALL(cuMemcpyDtoHAsync) CALL(cuMemcpyDtoDAsync) CALL(cuMemcpy3DAsync)    \
-  CALL(cuMemsetD8Async) CALL(cuMemsetD2D8Async)                                                    \
+  CALL(cuMemsetD8Async) CALL(cuMemsetD2D8Async) CALL(cuStreamWriteValue32)                         \
   CALL(cuStreamCreateWithPriority) CALL(cuStreamDestroy) CALL(cuStreamQuery)                       \
   CALL(cuStreamSynchronize) CALL(cuStreamWaitEvent) CALL(cuStreamAddCallback)                      \
   CALL(cuEventCreate) CALL(cuEventDestroy) CALL(cuEventRecord) CALL(cuEventQuery)                  \

@@ -101,7 +101,7 @@ Waiter Gpu::waiter_for(const request::Wait& wait) {
     for (const auto& [id, stream] : streams_) {
       if (const CUresult status = driver_.cuStreamQuery(stream.get())) return status;
     }
-    return driver_.cuCtxSynchronize();
+    return CUDA_SUCCESS;
   };
   return {ask, driver.cuCtxSynchronize};
 }
@@ -133,9 +133,10 @@ void Gpu::serve(const request::Upload& upload, Extras& extras) {
   }
 }
 
-void Gpu::serve(const request::Download& download, Extras&) {
+void Gpu::serve(const request::Download& download, Extras& extras) {
   const Extent extent{download.width, download.rows};
   try {
+    if (extras.failure) throw Refusal{extras.failure};
     courier_.download(memory_.checked(download.from, extent), extent, stream(download.stream),
                       download.token, !download.is_before_wait);
   } catch (const Refusal&) {
@@ -199,9 +200,9 @@ float Gpu::serve(const request::TimeEvents& time, Extras&) {
   return milliseconds;
 }
 
-void Gpu::serve(const request::Errand& errand, Extras&) {
+void Gpu::serve(const request::Errand& errand, Extras& extras) {
   try {
-    courier_.enqueue_errand(stream(errand.stream), errand.token);
+    courier_.enqueue_errand(stream(errand.stream), errand.token, extras.failure);
   } catch (const Refusal& refusal) {
     courier_.give_up_errand(errand.token, refusal.status);
     throw;

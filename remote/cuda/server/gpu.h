@@ -14,6 +14,7 @@ namespace gantry::cuda::server {
 struct Extras {
   std::string_view tail;
   bool is_awaited = false;
+  int failure = CUDA_SUCCESS;  ///< The sticky error, when the request came.
   std::string reply_tail{};
 };
 
@@ -41,7 +42,7 @@ class Gpu {
   void serve(const request::CreateArray& create, Extras&);
   void serve(const request::DestroyArray& destroy, Extras&);
   void serve(const request::Upload& upload, Extras& extras);
-  void serve(const request::Download& download, Extras&);
+  void serve(const request::Download& download, Extras& extras);
   void serve(const request::Copy& copy, Extras&);
   void serve(const request::Fill& fill, Extras&);
   void serve(const request::CreateStream& create, Extras&);
@@ -51,7 +52,7 @@ class Gpu {
   void serve(const request::RecordEvent& record, Extras&);
   void serve(const request::FollowEvent& follow, Extras&);
   float serve(const request::TimeEvents& time, Extras&);
-  void serve(const request::Errand& errand, Extras&);
+  void serve(const request::Errand& errand, Extras& extras);
   void serve(const request::SendImage&, Extras& extras);
   Number serve(const request::LoadModule& load, Extras&);
   KernelFacts serve(const request::FindKernel& find, Extras& extras);

@@ -78,27 +78,6 @@ class KernelOutput {
   std::vector<char> text_ = std::vector<char>(kSmallCopyBytes);
 };
 
-/// Failures of requests that had no reply. Were they given only to the first thread that waits,
-/// another could take its own failed copy for a success.
-class DeferredFailures {
- public:
-  /// False if the thread has yet to hear of an earlier one.
-  bool add(std::uint16_t thread, int status) {
-    if (unheard_ == CUDA_SUCCESS) unheard_ = status;
-    return by_thread_.emplace(thread, status).second;
-  }
-
-  int take(std::uint16_t thread) {
-    const int unheard = std::exchange(unheard_, CUDA_SUCCESS);
-    const auto own = by_thread_.extract(thread);
-    return own ? own.mapped() : unheard;
-  }
-
- private:
-  int unheard_ = CUDA_SUCCESS;
-  std::map<std::uint16_t, int> by_thread_;
-};
-
 class Session {
  public:
   Session(Channel& channel, const Options& options) : outbox_(channel), inbox_(channel, outbox_) {
@@ -160,7 +139,6 @@ class Session {
         const auto head = take<RequestHead>(batch);
         if (head.number >= kHandlers.size()) throw LinkError("a request is of an unknown kind");
         if (head.token != 0) count_since(counted_);
-        thread_ = head.thread;
         (this->*kHandlers[head.number])(head, batch);
       }
     } catch (const std::exception& error) {
@@ -171,11 +149,8 @@ class Session {
   template <class Request>
   void handle(const RequestHead& head, std::string_view& batch) {
     const auto request = take<Request>(batch);
-    Extras extras{take_bytes(batch, head.tail_size), head.token != 0};
-    if constexpr (std::is_same_v<Request, request::Reset>) {
-      sticky_ = CUDA_SUCCESS;
-      deferred_ = {};
-    }
+    Extras extras{take_bytes(batch, head.tail_size), head.token != 0, sticky_};
+    if constexpr (std::is_same_v<Request, request::Reset>) sticky_ = CUDA_SUCCESS;
     attempt(head.token, [&] {
       if constexpr (std::is_same_v<Request, request::Wait>) {
         wait(request, head.token);
@@ -190,7 +165,9 @@ class Session {
     });
   }
 
-  /// A Refusal is the reply to `token`, or else is kept for the next wait.
+  /// A Refusal is the reply to `token`, or else is sticky. The program has been told of success,
+  /// and were the error given only once, it could go to a call that nobody checks, such as
+  /// cudaFree.
   template <class Work>
   void attempt(std::uint32_t token, Work work) {
     try {
@@ -199,43 +176,38 @@ class Session {
       if (!refusal.remark.empty()) outbox_.add(Frame::kRemark, 0, refusal.remark);
       if (token != 0) return reply(token, refusal.status, counted_);
       note(refusal.status);
-      if (sticky_ || !deferred_.add(thread_, refusal.status) || !gpu_ || !refusal.remark.empty())
-        return;
+      if (!stick(refusal.status) || !gpu_ || !refusal.remark.empty()) return;
       outbox_.add(Frame::kRemark, 0,
                   fmt::format("An asynchronous CUDA call failed with {} after it had returned.",
                               gpu_->driver().name_of(refusal.status)));
     }
   }
 
-  void note(int status) {
+  /// False if there is a sticky error already.
+  bool stick(int status) {
     int none = CUDA_SUCCESS;
-    if (status != CUDA_SUCCESS && is_sticky(status)) sticky_.compare_exchange_strong(none, status);
+    return sticky_.compare_exchange_strong(none, status);
+  }
+
+  void note(int status) {
+    if (status == CUDA_SUCCESS || !is_sticky(status)) return;
+    stick(status);
+    if (gpu_) gpu_->courier().note_fault();
   }
 
   void wait(const request::Wait& request, std::uint32_t token) {
     const Waiter waiter = gpu().waiter_for(request);
     if (token == 0) return check(waiter.wait());
-    // A failure that comes later belongs to a later wait.
-    const int earlier = deferred_.take(thread_);
-    const auto answer = [this, token, earlier](int status, Moment& start) {
-      const bool has_failed = status != CUDA_SUCCESS && status != CUDA_ERROR_NOT_READY;
-      reply(token,
-            has_failed ? status
-            : sticky_  ? sticky_.load()
-            : earlier  ? earlier
-                       : status,
-            start);
-    };
-    CUresult status = CUDA_ERROR_NOT_READY;
-    const auto has_answer = [&] {
-      status = waiter.ask();
-      return status != CUDA_ERROR_NOT_READY || request.only_asks;
-    };
-    if (waiter.ask && spin_until(has_answer)) return answer(status, counted_);
+    if (request.only_asks) return reply(token, waiter.ask(), counted_);
+    if (waiter.ask && spin_until([&] { return waiter.ask() != CUDA_ERROR_NOT_READY; })) {
+      // It returns at once. Only a synchronisation makes the driver write what kernels have
+      // printed.
+      return reply(token, waiter.wait(), counted_);
+    }
     count_since(counted_);
-    waiters_.run([this, waiter, answer, start = counted_]() mutable {
+    waiters_.run([this, waiter, token, start = counted_]() mutable {
       gpu_->driver().enter();
-      answer(waiter.wait(), start);
+      reply(token, waiter.wait(), start);
     });
   }
 
@@ -244,7 +216,8 @@ class Session {
     if (gpu_) gpu_->courier().deliver();
     output_.pass_on(outbox_);
     const Clock::duration answering = count_since(start);
-    const ReplyHead head{status, sticky_, serving_.exchange(0), answering.count()};
+    const int sticky = sticky_;
+    const ReplyHead head{sticky ? sticky : status, sticky, serving_.exchange(0), answering.count()};
     outbox_.add(Frame::kReply, token, std::string(bytes_of(head)).append(body));
     outbox_.flush();
   }
@@ -256,8 +229,6 @@ class Session {
   Refusal start_failure_{};
   Waiters waiters_;
   std::atomic<int> sticky_ = CUDA_SUCCESS;
-  DeferredFailures deferred_;
-  std::uint16_t thread_ = 0;  ///< The client's, of the request in hand.
   std::atomic<Clock::rep> serving_ = 0;
   Moment counted_;  ///< How far the serving thread's time has been added up.
 };

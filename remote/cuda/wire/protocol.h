@@ -46,9 +46,8 @@ struct Frame {
 };
 
 struct RequestHead {
-  std::uint16_t number;  ///< In `Requests`.
-  std::uint16_t thread;  ///< The client's, so that it hears of its own failures.
-  std::uint32_t token;   ///< 0 when no reply is wanted.
+  std::uint32_t number;  ///< In `Requests`.
+  std::uint32_t token;   ///< 0 when no reply is wanted. A failure is then sticky.
   std::uint32_t tail_size;
 };
 
@@ -132,8 +131,7 @@ struct Profile : Gives<> {
   std::uint32_t is_on;
 };
 
-/// Also reports a failure among the requests that had no reply: to the first thread that waits, and
-/// to the one that made the request. Without a reply of its own it holds up the requests behind it.
+/// Without a reply of its own it holds up the requests behind it.
 struct Wait : Gives<> {
   enum For : std::uint32_t { kDevice, kStream, kEvent };
   Id id;
@@ -320,9 +318,9 @@ Value take(std::string_view& bytes) {
 }
 
 template <class Request>
-void append_request(std::string& batch, const Request& request, std::uint16_t thread,
-                    std::uint32_t token, std::string_view tail) {
-  const RequestHead head{request::Requests::number<Request>(), thread, token,
+void append_request(std::string& batch, const Request& request, std::uint32_t token,
+                    std::string_view tail) {
+  const RequestHead head{request::Requests::number<Request>(), token,
                          static_cast<std::uint32_t>(tail.size())};
   batch.append(bytes_of(head)).append(bytes_of(request)).append(tail);
 }

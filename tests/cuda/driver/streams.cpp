@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <cstdio>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <thread>
 
 #include "tests/cuda/driver/twin.h"
@@ -44,6 +46,8 @@ struct Event {
 
 // Never destroyed, since the threads outlive main.
 std::mutex& mutex = *new std::mutex;
+std::mutex& loading = *new std::mutex;
+std::string& printed = *new std::string;
 auto& streams = *new std::vector<std::shared_ptr<Stream>>;
 std::atomic<CUresult> sticky = CUDA_SUCCESS;
 
@@ -145,12 +149,27 @@ CUresult readiness(bool is_ready) {
   return health() != CUDA_SUCCESS ? health() : is_ready ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
+CUresult with_output(CUresult status) {
+  std::fputs(std::exchange(printed, {}).c_str(), stdout);
+  return status;
+}
+
 }  // namespace
 
 CUresult health() { return sticky; }
 void heal() { sticky = CUDA_SUCCESS; }
 void fault() { sticky = CUDA_ERROR_ILLEGAL_ADDRESS; }
 void occupy(std::chrono::nanoseconds time) { std::this_thread::sleep_for(time); }
+
+void print(const char* text) {
+  const Lock lock(mutex);
+  printed += text;
+}
+
+CUresult load_code() {
+  const Lock lock(loading);
+  return synchronize_all();
+}
 
 CUresult enqueue(CUstream stream, std::function<void()> work) {
   if (health() != CUDA_SUCCESS) return health();
@@ -166,7 +185,7 @@ CUresult synchronize(CUstream stream) {
   const Mark end = end_of(stream);
   if (!stream) await_all(lock, implied_by(*end.stream));
   await(lock, end);
-  return health();
+  return with_output(health());
 }
 
 CUresult synchronize_all() {
@@ -175,7 +194,7 @@ CUresult synchronize_all() {
   marks.reserve(streams.size());
   for (const auto& stream : streams) marks.push_back({stream, stream->queued});
   await_all(lock, marks);
-  return health();
+  return with_output(health());
 }
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
@@ -221,6 +240,11 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
   return health();
 }
 
+CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned) {
+  auto* const word = reinterpret_cast<cuuint32_t*>(address);  // NOLINT(performance-no-int-to-ptr)
+  return enqueue(stream, [=] { std::atomic_ref(*word).store(value); });
+}
+
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   *event = reinterpret_cast<CUevent>(new Event{flags});
   return CUDA_SUCCESS;
@@ -242,6 +266,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 }
 
 CUresult cuEventQuery(CUevent event) {
+  const Lock is_loaded(loading);
   const Lock lock(mutex);
   return readiness(event_of(event).mark.is_passed());
 }
@@ -249,7 +274,7 @@ CUresult cuEventQuery(CUevent event) {
 CUresult cuEventSynchronize(CUevent event) {
   Lock lock(mutex);
   await(lock, Mark(event_of(event).mark));
-  return health();
+  return with_output(health());
 }
 
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {

@@ -12,6 +12,9 @@ namespace gantry::stand_in {
 CUresult enqueue(CUstream stream, std::function<void()> work);
 CUresult synchronize(CUstream stream);
 CUresult synchronize_all();
+/// As the driver loads a kernel: it waits for all streams, and meanwhile no event can be asked
+/// about.
+CUresult load_code();
 
 /// The sticky error, if a twin has faulted.
 CUresult health();

@@ -39,6 +39,8 @@ void add_variable(const char* name, void* address, std::size_t size);
 
 /// For a twin: keeps its stream busy for that much longer, without using a core.
 void occupy(std::chrono::nanoseconds time);
+/// For a twin: as a kernel's `printf`, whose text stays in the driver until a synchronisation.
+void print(const char* text);
 /// For a twin: spoils the context, as a kernel's access to a wrong address does.
 void fault();
 /// For a twin: the first channel of a texture's element, as `tex2D<float>` without filtering.

@@ -8,7 +8,7 @@ target_link_libraries(cuda-runtime-checks PRIVATE Threads::Threads)
 add_executable(cuda-library-checks library_checks.cpp)
 target_compile_definitions(cuda-library-checks PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 target_compile_options(cuda-library-checks PRIVATE -fno-sanitize=all)
-target_link_libraries(cuda-library-checks PRIVATE gantry_cuda_headers CUDA::cudart
+target_link_libraries(cuda-library-checks PRIVATE gantry_cuda_headers CUDA::cudart Threads::Threads
   "${GANTRY_CUDA_STUBS}/libcublas.so" "${GANTRY_CUDA_STUBS}/libcufft.so")
 # The build environment has only stubs of those two, which cannot be loaded.
 set_target_properties(cuda-library-checks PROPERTIES BUILD_RPATH "$ORIGIN/../lib/gantry/cuda")

@@ -3,6 +3,7 @@
 #include <cufft.h>
 
 #include <cmath>
+#include <thread>
 
 #include "tests/cuda/programs/checks.h"
 
@@ -47,6 +48,11 @@ void blas() {
                   CUDA_R_64F, 1, &beta, c, CUDA_R_64F, 1, CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
   OK(cudaStreamSynchronize(stream));
   CLAIM(fetched(c, 1)[0] == 13.75);
+
+  // This is the stream of the thread that calls, and not of the one that chose it.
+  std::thread([&] { OK(cublasSetStream(handle, cudaStreamPerThread)); }).join();
+  OK(cublasSdot(handle, 2, x, 1, x, 1, &dot));
+  CLAIM(dot == 5);
   OK(cublasDestroy(handle));
 }
 
@@ -54,7 +60,7 @@ void fft() {
   int size = 4;
   cufftHandle plan = 0;
   OK(cufftPlanMany(&plan, 1, &size, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C, 1));
-  OK(cufftSetStream(plan, cudaStreamPerThread));
+  std::thread([&] { OK(cufftSetStream(plan, cudaStreamPerThread)); }).join();
   cufftComplex* const signal = on_device(std::vector<cufftComplex>{{1, 0}, {2, 0}, {3, 0}, {4, 0}});
   OK(cufftExecC2C(plan, signal, signal, CUFFT_FORWARD));
   const std::vector<cufftComplex> spectrum = fetched(signal, 4);
@@ -75,10 +81,16 @@ void refusals() {
   GIVES(cublasSrotg(handle, x, x, x, x), CUBLAS_STATUS_NOT_SUPPORTED);
   GIVES(cublasSaxpy(handle, 1, &one, &one, 1, x, 1), CUBLAS_STATUS_INVALID_VALUE);
   OK(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &one, x, 1, x, 2, &one, x, 2));
+  GIVES(cublasSdot(handle, 1, x, 1, x, 1, &one), CUBLAS_STATUS_INVALID_VALUE);
   GIVES(cudaDeviceSynchronize(), cudaErrorInvalidValue);
+
+  OK(cudaDeviceReset());
+  OK(cublasCreate(&handle));
+  x = on_device(Floats(4));
   // In the host's pointer mode, the library would write to this address in the server.
   OK(cublasSdot(handle, 1, x, 1, x, 1, x));
   GIVES(cudaDeviceSynchronize(), cudaErrorInvalidValue);
+  OK(cudaDeviceReset());
   cufftHandle plan = 0;
   GIVES(cufftPlan1d(&plan, 1 << 24, CUFFT_C2C, 1), CUFFT_ALLOC_FAILED);
 }

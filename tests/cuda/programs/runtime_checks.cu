@@ -296,6 +296,19 @@ void callbacks() {
   CLAIM(log == "done done " && fetched(counter, 1) == Ints({6000}));
 }
 
+/// The driver loads the last kernel while the callback still waits for its data.
+void first_use() {
+  cudaStream_t stream = new_stream();
+  int *device = on_device(Ints{7}), *host = pinned({0, 0});
+  const auto keep = [](void* pair) { static_cast<int*>(pair)[1] = *static_cast<int*>(pair); };
+  linger<<<1, 1, 0, stream>>>(30);
+  OK(cudaMemcpyAsync(host, device, sizeof(int), cudaMemcpyDeviceToHost, stream));
+  OK(cudaLaunchHostFunc(stream, keep, host));
+  add_to(device, 1, 1, stream);
+  OK(cudaStreamSynchronize(stream));
+  CLAIM(host[1] == 7 && fetched(device, 1) == Ints({8}));
+}
+
 void threads() {
   std::vector<std::thread> workers(8);
   for (int number = 0; number < 8; ++number) {
@@ -410,6 +423,10 @@ void printing() {
   greet<<<1, 1>>>(42);
   OK(cudaDeviceSynchronize());
   std::printf("after\n");
+  // Also when the synchronisation has nothing left to wait for.
+  greet<<<1, 1>>>(43);
+  while (cudaStreamQuery(nullptr) == cudaErrorNotReady) usleep(100);
+  OK(cudaStreamSynchronize(nullptr));
 }
 
 void refusals() {
@@ -424,18 +441,31 @@ void refusals() {
   add_to(host, 1, 1);
   GIVES(cudaDeviceSynchronize(), cudaErrorNotSupported);
 
-  // Only the server can know that this grid is too large.
   int *device = on_device(Ints(1)), one = 1;
-  void* arguments[] = {static_cast<void*>(&device), &one, &one};
-  OK(cudaLaunchCooperativeKernel(add, 1'000'000, 1024, arguments));
-  std::thread([] { GIVES(cudaDeviceSynchronize(), cudaErrorCooperativeLaunchTooLarge); }).join();
-  GIVES(cudaDeviceSynchronize(), cudaErrorCooperativeLaunchTooLarge);
-  OK(cudaDeviceSynchronize());
-
   if (fork() == 0) _exit(cudaDeviceSynchronize());
   int status = 0;
   wait(&status);
   CLAIM(WEXITSTATUS(status) == cudaErrorInitializationError && fetched(device, 1) == Ints(1));
+
+  // Only the server can know that this grid is too large.
+  constexpr cudaError_t kLate = cudaErrorCooperativeLaunchTooLarge;
+  void* arguments[] = {static_cast<void*>(&device), &one, &one};
+  cudaStream_t held = new_stream();
+  Gate gate(held);
+  OK(cudaMemcpyAsync(host, device, sizeof(int), cudaMemcpyDeviceToHost, held));
+  OK(cudaLaunchCooperativeKernel(add, 1'000'000, 1024, arguments));
+  cudaError_t told = cudaSuccess;
+  const auto tell = [](cudaStream_t, cudaError_t error, void* to) {
+    *static_cast<cudaError_t*>(to) = error;
+  };
+  OK(cudaStreamAddCallback(held, tell, &told, 0));
+  GIVES(cudaStreamSynchronize(nullptr), kLate);
+  GIVES(cudaMemcpy(&one, device, sizeof one, cudaMemcpyDeviceToHost), kLate);
+  std::thread([] { GIVES(cudaDeviceSynchronize(), kLate); }).join();
+  gate.is_open = true;
+  OK(cudaDeviceReset());
+  // Once a call has failed, the program may have freed what a copy was going to.
+  CLAIM(told == kLate && *host == 1 && fetched(on_device(Ints{5}), 1) == Ints({5}));
 }
 
 void two_gpus() {
@@ -535,6 +565,7 @@ int main(int count, char** arguments) {
                     CHECK(threads),      CHECK(textures),       CHECK(errors),
                     CHECK(reset),        CHECK(printing),       CHECK(refusals),
                     CHECK(two_gpus),     CHECK(limit),          CHECK(thousand_launches),
-                    CHECK(endless_wait), CHECK(endless_upload), CHECK(long_kernel)},
+                    CHECK(endless_wait), CHECK(endless_upload), CHECK(long_kernel),
+                    CHECK(first_use)},
                    count, arguments);
 }

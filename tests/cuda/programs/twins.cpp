@@ -1,5 +1,5 @@
 // What the kernels of runtime_checks.cu do, for the stand-in driver.
-#include <cstdio>
+#include <string>
 
 #include "tests/cuda/driver/twin.h"
 #include "tests/cuda/programs/mixed.h"
@@ -24,7 +24,9 @@ void describe(const Launch& launch, char letter, Mixed mixed, short small, doubl
 
 void linger(const Launch&, int milliseconds) { occupy(std::chrono::milliseconds(milliseconds)); }
 void sum_table(const Launch&) { table[3] = table[0] + table[1] + table[2]; }
-void greet(const Launch&, int number) { std::printf("kernel says %d\n", number); }
+void greet(const Launch&, int number) {
+  print(("kernel says " + std::to_string(number) + "\n").c_str());
+}
 
 void read_texture(const Launch&, unsigned long long texture, int x, int y, float* to) {
   *to = texel(texture, x, y);
