@@ -24,6 +24,7 @@ bool prediction(const std::filesystem::path& scan);
 bool policies_on_gpu(const std::filesystem::path& scan);
 bool transfers(const std::filesystem::path&);
 bool remote_cohort(const std::filesystem::path& scan);
+bool remote_cohort_apart(const std::filesystem::path& scan);
 bool drawn_traffic(const std::filesystem::path&);
 bool many_agents(const std::filesystem::path&);
 bool slurm_tasks(const std::filesystem::path&);

@@ -23,6 +23,8 @@ constexpr std::string_view kUsage = R"(Usage: ./gantry bench [NAME] [PATH]
   policies [SCAN]    64 scans under each policy, on a GPU whose memory is the bottleneck
   transfers          Files to a node and back against `ssh cat`, unshaped and at 1 Gbit/s
   remote [SCAN]      What running on a node adds to a cohort's time at 1 Gbit/s
+  remote-apart [SCAN]
+                     The same, where the desktop and the node each have a core of their own
   counters           The timeline's traffic against the interface's counters
   agents             One run on 32 real agents
   slurm              500 empty tasks through Slurm, and the same with one sbatch each
@@ -75,6 +77,7 @@ int dispatch(const std::string& name, const std::filesystem::path& path) {
       {"policies", policies_on_gpu},
       {"transfers", transfers},
       {"remote", remote_cohort},
+      {"remote-apart", remote_cohort_apart},
       {"counters", drawn_traffic},
       {"agents", many_agents},
       {"slurm", slurm_tasks},

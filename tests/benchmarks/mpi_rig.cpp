@@ -1,7 +1,6 @@
 #include "tests/benchmarks/mpi_rig.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -18,19 +17,13 @@
 #include "core/base/svg.h"
 #include "core/model/timeline_axis.h"
 #include "remote/stream/meter.h"
+#include "tests/benchmarks/cores.h"
 #include "tests/support/mpi_programs.h"
 
 namespace gantry::bench {
 namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-
-void pin(int process, std::initializer_list<int> cores) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  for (const int core : cores) CPU_SET(core, &set);
-  sched_setaffinity(process, sizeof set, &set);
-}
 
 /// Takes a quarter of a core and no more. Linux may share a core out by session, so a plain loop
 /// would leave more to one launcher than to another. With a session of its own it gets its due.
@@ -85,13 +78,10 @@ class Hogs {
 
 }  // namespace
 
-MpiRig::MpiRig() : environment_(current_environment()), gantry_{program_folder() / "gantry"} {
-  cpu_set_t set;
-  sched_getaffinity(0, sizeof set, &set);
-  if (CPU_COUNT(&set) < 2) throw Error("This benchmark needs two cores.");
-  for (int core = 0, found = 0; found < 2; ++core) {
-    if (CPU_ISSET(core, &set)) cores_.at(found++) = core;
-  }
+MpiRig::MpiRig()
+    : cores_(two_cores()),
+      environment_(current_environment()),
+      gantry_{program_folder() / "gantry"} {
   pin(0, {cores_[0], cores_[1]});
   environment_["GANTRY_HOME"] = folder / "home";
   environment_["DOWN"] = down();

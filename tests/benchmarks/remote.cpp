@@ -6,6 +6,7 @@
 
 #include "core/model/timeline.h"
 #include "tests/benchmarks/benchmarks.h"
+#include "tests/benchmarks/cores.h"
 #include "tests/benchmarks/measure.h"
 #include "tests/benchmarks/transfers.h"
 #include "tests/cluster/network.h"
@@ -148,6 +149,18 @@ bool remote_cohort(const fs::path& scan) {
   const bool is_waiting_met =
       compare_with_home(lab, "Stages that wait, 6 s a scan", scans, waiting_workflow(lab, 4, 1.5));
   return compare_with_home(lab, "Volumetric", scans, "volumetric") && is_waiting_met;
+}
+
+bool remote_cohort_apart(const fs::path& scan) {
+  const auto [ours, theirs] = two_cores();
+  Lab lab;
+  const Paths scans = make_cohort(scan, 2 + 4, lab.folder);
+  pin(0, {theirs});
+  const LinkedNode& node = lab.add("far", 1);
+  node.shape(kGigabit);
+  pin(0, {ours});
+  fmt::print("At 1 Gbit/s. The desktop has one core, and the node another.\n");
+  return compare_with_home(lab, "Volumetric", scans, "volumetric");
 }
 
 bool drawn_traffic(const fs::path&) {

@@ -62,6 +62,20 @@ TEST_P(OnNodes, NothingStartsThatCannotEndInTime) {
   EXPECT_THAT(tasks_by_node(ground), ::testing::ElementsAre(0, 2, 6));
 }
 
+TEST_P(OnNodes, AQuickStageDoesNotLetAnUntriedOneStartThatCannotEndInTime) {
+  const Terms closing{false, seconds(250), seconds(1000)};
+  ground.scheduler.revise_run(1, three_nodes(GetParam(), {{true}, closing, {}}));
+  ground.add(chain({{cores(1), 100}, {cores(1), 300}}), 2);
+  ground.error = [](const TaskKey& task) { return task.stage == 0 ? 0.01 : 1; };
+  ground.play();
+  ASSERT_EQ(ground.done.size(), 4);
+  for (const auto& [placement, start, end] : ground.done) {
+    if (placement.grant.node == 1) {
+      EXPECT_LE(end, seconds(250));
+    }
+  }
+}
+
 TEST_P(OnNodes, TheInputsOfWaitingTasksGoAheadOnceAndTheTasksFollowThem) {
   Work work = *chain({{cores(1), 1}});
   work.input = {500'000'000};
