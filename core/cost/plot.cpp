@@ -34,9 +34,8 @@ class Plot : Svg {
   std::string draw() {
     text(kLeft, 30, "Slow-down with a remote GPU", R"(font-size="18" font-weight="bold")");
     text(kLeft, 50,
-         fmt::format("Predicted from {}. A ring marks the break-even size, where a line meets the "
-                     "limit.",
-                     counted(study_.cases.size(), "recorded run")));
+         fmt::format("Predicted from {}. A ring marks the break-even size, at the limit of {}.",
+                     counted(study_.cases.size(), "recorded run"), percent(study_.slowdown_limit)));
     axes();
     for (std::size_t link = 0; link < study_.links.size(); ++link) curve(link);
     names();
@@ -78,7 +77,6 @@ class Plot : Svg {
          R"x(text-anchor="middle" transform="rotate(-90)")x");
     const double limit = y_of(study_.slowdown_limit);
     add(R"(<path d="M{} {:.1f}H{}" stroke="#222"/>)", kLeft, limit, kRight);
-    text(kLeft + 4, limit + 14, "limit: " + percent(study_.slowdown_limit));
   }
 
   void curve(std::size_t link) {
