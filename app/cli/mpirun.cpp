@@ -40,7 +40,7 @@ remote::GuestFiles files_for(const fs::path& program, const std::string& name) {
       throw Error("`{}` uses MPI from Fortran, and only C and C++ are covered.", name);
     if (library.starts_with("libmpich") ||
         (library.starts_with("libmpi.so") && library != "libmpi.so.40")) {
-      throw Error("`{}` needs {}. Build it with the mpicc of Open MPI 3 to 5.", name, library);
+      throw Error("`{}` needs {}. Build it with the mpicc of Open MPI 4.", name, library);
     }
     const auto is_prefix = [&](std::string_view start) { return library.starts_with(start); };
     if (!path.empty() && std::ranges::none_of(kOpenMpi, is_prefix))
@@ -131,6 +131,8 @@ int run_ranks(const Request& request) {
   mpi::Job job{graph ? std::move(*graph) : mpi::blank_graph(request.ranks), std::nullopt,
                remote::now() - lease->now(), tell};
   if (terms.nodes != std::vector{std::string(kLocalNode)}) {
+    // The mirror and this machine's own ranks share one memory and one disk.
+    if (std::ranges::count(terms.nodes, kLocalNode) > 0) terms.here.log = halved(terms.here.log);
     job.mirror = terms.here.log;
   }
   mpi::Coordinator coordinator(std::move(job));

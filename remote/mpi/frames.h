@@ -1,8 +1,8 @@
 // What passes between a rank's library and its host, over a socket that the rank inherits.
 //
 // The library matches messages to receives by itself. All that it learns from outside, and so all
-// that can differ between two runs, comes as the host's answer to `take`, `peek` or `time`. The
-// host logs those answers and needs to know nothing of MPI.
+// that can differ between two runs, comes as the host's answer to `take`, `peek`, `time` or
+// `recall`. The host logs those answers and needs to know nothing of MPI.
 #pragma once
 
 #include <array>
@@ -23,6 +23,7 @@ enum class Purpose : std::int32_t {
   synchronous,  ///< The same, from MPI_Ssend: it is answered by a receipt.
   receipt,
   collective,  ///< A part of a collective call.
+  farewell,    ///< Tells rank 0 that the sender has come to MPI_Finalize.
 };
 
 /// Ranks are those of MPI_COMM_WORLD.
@@ -59,6 +60,7 @@ struct Frame {
     take,      ///< `Wanted`s follow. Gives what has come, or else waits for what they match.
     peek,      ///< The same, but does not wait.
     time,      ///< The answer is the nanoseconds since the start of the run.
+    recall,    ///< An `Answer` follows. The answer is the one that the first run had here.
     finalize,  ///< Nothing follows.
     abort,     ///< `number` is the exit code, and the rest of a sentence about the rank follows.
   };

@@ -76,7 +76,7 @@ TEST_F(Hosts, ADeadRankRunsAgainAloneWithTheSameMatchesTestsAndTimes) {
   EXPECT_EQ(outcome.failure, "");
   EXPECT_THAT(outcome.all<Restarted>(), SizeIs(3));
   EXPECT_THAT(outcome.all<Started>(), SizeIs(6 + 3));
-  EXPECT_THAT(outcome.all<Sent>(), SizeIs(2 * 80));
+  EXPECT_THAT(outcome.all<Sent>(), SizeIs(2 * 80 + 5));  // And the farewells.
   EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 80);
   EXPECT_EQ(outcome.out, outcome.err);
 }
@@ -108,6 +108,25 @@ TEST_F(Hosts, ARerunThatSendsOtherDataStopsTheRun) {
   EXPECT_EQ(outcome.code, 1);
   EXPECT_THAT(outcome.failure, HasSubstr("Rank 0 had to run again, and did not repeat itself: it "
                                          "sent different data in its message number 1 to rank 1."));
+}
+
+TEST_F(Hosts, ARerunOnAnotherMachineKeepsItsProcessorName) {
+  const Outcome outcome = run(2, {"scenarios", "send_name"});
+  EXPECT_THAT(outcome.out + outcome.failure, ::testing::MatchesRegex("machine-of-[0-9]+\n"));
+  EXPECT_THAT(outcome.all<Restarted>(), SizeIs(1));
+}
+
+TEST_F(Hosts, TheUnusedBytesOfLongDoublesAreNotOtherData) {
+  const Outcome outcome = run(2, {"scenarios", "send_long_doubles"});
+  EXPECT_EQ(outcome.out + outcome.failure, "1.5 2.5 3 5\n");
+  EXPECT_THAT(outcome.all<Restarted>(), SizeIs(1));
+}
+
+TEST_F(Hosts, AfterFinalizeRankZeroFindsWhatAllOthersWrote) {
+  Settings one_core = settings(20, {"scenarios", "count_files"});
+  one_core.cores = 1;
+  const Outcome outcome = run(one_core);
+  EXPECT_EQ(outcome.out + outcome.failure, "20\n");
 }
 
 TEST_F(Hosts, ARankThatAlwaysDiesFailsTheRunAfterItsTries) {
@@ -148,7 +167,7 @@ TEST_F(Hosts, ALostHostsRanksGoOnElsewhereFromTheMirror) {
   both.is_mirrored = true;
   Host kept(both);
   std::optional<Host> lost(both);
-  Mirror mirror(both.log);
+  Mirror mirror(both.log, both.ranks);
   for (int rank = 0; rank < 6; ++rank) (rank % 2 == 0 ? *lost : kept).add({rank});
 
   Outcome outcome;
@@ -200,7 +219,7 @@ TEST_F(Hosts, AnEvictedRankTakesItsLogAlong) {
   for (const int rank : {0, 1}) second.add({rank});
   follow(second, outcome);
   EXPECT_EQ(outcome.out + outcome.failure, "6\n");
-  EXPECT_THAT(outcome.all<Sent>(), SizeIs(6));
+  EXPECT_THAT(outcome.all<Sent>(), SizeIs(6 + 3));  // And the farewells.
 }
 
 TEST_F(Hosts, ADeadlockIsToldAsWhoWaitsForWhom) {

@@ -63,6 +63,15 @@ TEST(RankLog, MessagesComeOnceAndInOrderAndAgainAfterAMoveWithinTheMemory) {
   testing::check_property(check_messages, 50);
 }
 
+TEST(Mirror, ALittleForEachOfManyRanksSpillsToo) {
+  constexpr int kRanks = 400;
+  const TemporaryFolder folder;
+  Mirror mirror({folder.path(), mebibytes(1)}, kRanks);
+  Message message = parcel(0, 0, std::string(10 << 10, 'x')).open();
+  for (; message.envelope.to < kRanks; ++message.envelope.to) mirror.add(message);
+  EXPECT_GE(mirror.spool().on_disk().count, kRanks * (10 << 10) - (1 << 20));
+}
+
 void check_output(const std::vector<unsigned>& deaths) {
   const std::string text = "one\n\nthree and more\nfour";
   const TemporaryFolder folder;

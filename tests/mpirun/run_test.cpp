@@ -78,6 +78,13 @@ int main(int count, char** words) {
     value += rank;
     if (to >= 0 && to < ranks) give(to); else printf("%d\n", value);
   }
+  if (!strcmp(what, "watch")) {
+    while (rank == 0 && !value && MPI_Wtime() < 60)
+      MPI_Iprobe(1, 0, MPI_COMM_WORLD, &value, MPI_STATUS_IGNORE);
+    if (rank > 0 && rank < ranks - 1) take(rank + 1);
+    if (rank > 0) give(rank - 1); else puts(value ? "done" : "timed out");
+  }
+  if (!strcmp(what, "where") && rank == 0) puts(strstr(words[0], "/program/") ? "far" : "here");
   if (!strcmp(what, "input")) {
     if (rank == 0 && scanf("%d", &value) == 1 && getchar() == EOF) give(1);
     if (rank == 1) take(0), printf("%d %s %s\n", value, getenv("WORD"), words[2]);
@@ -229,6 +236,25 @@ TEST_F(Mpirun, AGraphThatIsStaleOrBackwardsChangesNoResult) {
   EXPECT_THAT(mpirun("-n 30 -x BACKWARDS=1 -- cases chain"), ends_with(0, "435\n"));
   EXPECT_THAT(mpirun("-n 30 -x BACKWARDS=1 --graph g.csv -- cases chain"),
               ends_with(0, "435\n", HasSubstr("`g.csv` did not fit")));
+}
+
+TEST_F(Mpirun, ARankThatTestsAndReadsTheClockKeepsNoOtherFromStarting) {
+  EXPECT_THAT(mpirun("-n 20 --cores 1 -- cases watch"), ends_with(0, "done\n"));
+}
+
+TEST_F(Mpirun, RankZeroRunsBesideTheUsersFilesThoughANodeIsFaster) {
+  add_node("far");
+  EXPECT_THAT(mpirun("-n 4 --node local --node far --speed far=100 -- cases where"),
+              ends_with(0, "here\n", _));
+}
+
+TEST_F(Mpirun, RankZeroHasItsInputAgainAfterItsNodeIsLost) {
+  add_node("far");
+  write("in", "42");
+  Words words =
+      call("-n 2 --node far -x VICTIMS=2 -x CALL=1 -x NODE=once -x WORD=a -- cases input b");
+  words.insert(words.begin(), {"-c", R"(exec "$0" "$@" < in)", std::exchange(program, "sh")});
+  EXPECT_THAT(gantry(words), ends_with(0, "42 a b\n", HasSubstr("far is lost")));
 }
 
 TEST_F(Mpirun, ExitCodesAreThoseOfMpirun) {

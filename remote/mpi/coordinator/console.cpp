@@ -54,7 +54,6 @@ std::optional<std::string> Console::read() {
   piece.resize(std::max<ssize_t>(count, 0));
   has_ended_ = piece.empty();
   is_awaited_ = false;
-  if (keeps_input_) input_ += piece;
   return piece;
 }
 

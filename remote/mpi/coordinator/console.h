@@ -11,9 +11,6 @@ namespace gantry::mpi {
 
 class Console {
  public:
-  /// With `keeps_input`, rank 0 can be given all of it again.
-  explicit Console(bool keeps_input) : keeps_input_(keeps_input) {}
-
   /// Lines of different ranks do not mix. Only rank 0, which may prompt, shows an unfinished one.
   /// Throws `Error` when the output cannot be written.
   void show(const Printed& printed);
@@ -26,13 +23,11 @@ class Console {
   /// The next piece, which is empty at the end.
   std::optional<std::string> read();
   void note_taken() { is_awaited_ = true; }
-  const std::string& input_so_far() const { return input_; }
   bool has_input_ended() const { return has_ended_; }
 
  private:
   std::map<std::pair<int, bool>, std::string> unfinished_;  ///< By rank, and `is_error`.
-  std::string input_;
-  bool keeps_input_, is_awaited_ = true, has_ended_ = false;
+  bool is_awaited_ = true, has_ended_ = false;
 };
 
 }  // namespace gantry::mpi

@@ -16,6 +16,8 @@ constexpr int kMostLosses = 8;
 constexpr int kMostRestartsTold = 10;
 /// For a node that takes none of the bytes that wait for it.
 constexpr std::chrono::milliseconds kPatience = 30s;
+/// The mirror keeps rank 0's standard input as the messages to this rank.
+constexpr int kInput = -1;
 
 Duration since_boot(Instant time) {
   return std::chrono::duration_cast<Duration>(time.time_since_epoch());
@@ -33,9 +35,8 @@ Coordinator::Coordinator(Job job)
     : job_(std::move(job)),
       ranks_(job_.graph.size()),
       journal_(ranks_.size()),
-      dispatcher_(std::move(job_.graph)),
-      console_(job_.mirror.has_value()) {
-  if (job_.mirror) mirror_.emplace(*job_.mirror);
+      dispatcher_(std::move(job_.graph)) {
+  if (job_.mirror) mirror_.emplace(*job_.mirror, std::ssize(ranks_));
 }
 
 int Coordinator::join(Member member) {
@@ -44,7 +45,10 @@ int Coordinator::join(Member member) {
   const Wire wire(member.inward, member.outward);
   Node& node = nodes_.emplace_back(Node{std::move(member), wire});
   send(node, node.member.begin);
-  return dispatcher_.join({node.member.begin.settings.cores, node.member.speed});
+  const int index = dispatcher_.join({node.member.begin.settings.cores, node.member.speed});
+  // It is rank 0 that usually reads and writes the user's files.
+  if (!node.member.begin.is_carried) dispatcher_.reserve(0, index);
+  return index;
 }
 
 void Coordinator::grant(int node, int cores) {
@@ -72,10 +76,7 @@ void Coordinator::serve(Duration time) {
     const bool takes_input = dispatcher_.host_of(0) != kNowhere && journal_.is_live(0);
     waits.push_back({takes_input ? console_.input() : -1, POLLIN, 0});
     poll(waits.data(), waits.size(), left.count());
-    if (waits.back().revents != 0) {
-      if (auto piece = console_.read())
-        send(nodes_[dispatcher_.host_of(0)], order::Input{std::move(*piece)});
-    }
+    if (waits.back().revents != 0) read_input();
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       if (waits[2 * index].revents != 0) hear(index);
     }
@@ -192,8 +193,28 @@ void Coordinator::hand_out() {
   }
 }
 
+void Coordinator::read_input() {
+  std::optional<std::string> piece = console_.read();
+  if (!piece) return;
+  if (!piece->empty() && mirror_ && ranks_[0].is_mirrored) {
+    mirror_->add(
+        Message{{.to = kInput, .bytes = piece->size()}, std::make_shared<std::string>(*piece)});
+    mind_the_mirror(0);
+  }
+  Node& node = nodes_[dispatcher_.host_of(0)];
+  ++node.input_pieces;
+  send(node, order::Input{std::move(*piece)});
+}
+
+// A node that had rank 0 before has kept what it was given then.
 void Coordinator::give_input(Node& node) {
-  if (!console_.input_so_far().empty()) send(node, order::Input{console_.input_so_far()});
+  std::int64_t count = 0;
+  if (mirror_) {
+    mirror_->read(kInput, [&](const Message& piece) {
+      if (++count > node.input_pieces) send(node, order::Input{*piece.payload});
+    });
+  }
+  node.input_pieces = count;
   if (console_.has_input_ended()) send(node, order::Input{});
 }
 
@@ -204,6 +225,7 @@ void Coordinator::mind_the_mirror(int rank) {
     return;
   }
   mirror_->drop(rank);
+  if (rank == 0) mirror_->drop(kInput);
   ranks_[rank].is_mirrored = false;
   dispatcher_.pin(rank);
   if (std::exchange(has_told_of_limit_, true)) return;
@@ -217,12 +239,12 @@ void Coordinator::mind_the_mirror(int rank) {
 // report carries all that happened before its census.
 void Coordinator::look_for_standstill() {
   std::vector<Node*> live;
-  int held_back = 0, unready = 0, polling = 0;
+  int held_back = 0, unready = 0, polling = 0, testing = 0;
   for (Node& node : nodes_) {
     if (node.is_lost) continue;
     const Census& census = node.last.census;
     if (!node.wire.is_open() || node.last.orders != node.orders) return;
-    if (!census.seems_stuck()) {
+    if (!census.may_be_stuck()) {
       has_asked_for_waits_ = false;
       return;
     }
@@ -230,6 +252,7 @@ void Coordinator::look_for_standstill() {
     held_back += census.held_back;
     unready += census.unready;
     polling += census.polling;
+    testing += census.testing;
   }
   const auto send_to_all = [&](const Order& order) {
     for (Node* node : live) send(*node, order);
@@ -241,7 +264,10 @@ void Coordinator::look_for_standstill() {
     dispatcher_.ignore_graph();
     return send_to_all(order::IgnoreGraph{});
   }
-  if (polling > 0 && has_told_of_polling_) return;
+  if (testing > polling || (polling > 0 && has_told_of_polling_)) {
+    has_asked_for_waits_ = false;
+    return;
+  }
   if (!std::exchange(has_asked_for_waits_, true)) return send_to_all(order::TellWaits{});
 
   std::vector<Wait> waits;

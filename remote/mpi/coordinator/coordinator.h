@@ -72,6 +72,7 @@ class Coordinator {
     Wire wire;
     bool is_lost = false;
     std::uint64_t orders = 0;
+    std::int64_t input_pieces = 0;  ///< That it has been given.
     Instant joined = std::chrono::steady_clock::now(), last_order{};
     remote::FarClock clock{};
     Report last{};  ///< Without its events.
@@ -91,6 +92,7 @@ class Coordinator {
   void hear(int index);
   void take(int index, Report report);
   void hand_out();
+  void read_input();
   void give_input(Node& node);
   void mind_the_mirror(int rank);
   void look_for_standstill();

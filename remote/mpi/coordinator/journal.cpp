@@ -66,12 +66,14 @@ void Journal::note_hold(int rank, const std::string& node, int core, Duration st
 }
 
 void Journal::note_sent(const Envelope& envelope, Duration time) {
+  if (envelope.purpose == Purpose::farewell) return;
   ranks_[envelope.from].has_sent = true;
   if (envelope.purpose != Purpose::receipt && has_room(messages_, time, "messages"))
     in_flight_[key_of(envelope)] = in_order(envelope.from, time);
 }
 
 void Journal::note_received(const Envelope& envelope, Duration time) {
+  if (envelope.purpose == Purpose::farewell) return;
   Rank& own = ranks_[envelope.to];
   if (!own.has_sent && own.inputs.size() < kMostInputs) own.inputs.push_back({envelope.from, time});
   if (const auto sent = in_flight_.extract(key_of(envelope))) {

@@ -25,7 +25,7 @@ struct Message {
 /// One entry of a rank's history. The history and the messages to the rank are all that a rerun
 /// needs. Only a host reads the fields: others keep the steps in order, as 16 bytes each.
 struct Step {
-  enum class Kind : std::int32_t { sent, took, answered, missed, timed, printed };
+  enum class Kind : std::int32_t { sent, took, answered, missed, timed, recalled, printed };
   Kind kind{};
   std::int32_t subject = 0;
   std::uint64_t value = 0;
@@ -81,8 +81,8 @@ struct Restarted {
 };
 
 /// A rank is done. Its log is freed, and later messages to it are dropped. A code other than 0
-/// comes only after MPI_Finalize, which here waits for nobody: let the other ranks end, then exit
-/// with it.
+/// comes only after MPI_Finalize, where only rank 0 waits: let the other ranks end, then exit with
+/// it.
 struct Ended {
   int rank = 0;
   int code = 0;

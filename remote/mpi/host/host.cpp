@@ -56,7 +56,7 @@ Host::State::State(Settings settings)
     : settings_(std::move(settings)),
       epoch_(now() - (std::chrono::system_clock::now() - settings_.epoch)),
       cpus_(allowed_cpus()),
-      spool_(settings_.log),
+      spool_(settings_.log, settings_.ranks),
       input_(spool_),
       signal_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       epoll_(epoll_create1(EPOLL_CLOEXEC)),
@@ -129,12 +129,18 @@ void Host::State::set_status(Rank& rank, Status status) {
   --counts_[static_cast<int>(rank.status)];
   ++counts_[static_cast<int>(status)];
   rank.status = status;
-  if (is_gone(rank)) set_polling(rank, false);
+  if (is_gone(rank)) end_testing(rank);
 }
 
 void Host::State::set_polling(Rank& rank, bool is_polling) {
   polling_ += is_polling - std::exchange(rank.is_polling, is_polling);
   if (!is_polling) rank.attempt.misses = 0;
+}
+
+void Host::State::end_testing(Rank& rank) {
+  testing_ -= std::exchange(rank.is_testing, false);
+  rank.testing_since.reset();
+  set_polling(rank, false);
 }
 
 void Host::State::stir(Rank& rank) {
@@ -154,7 +160,7 @@ void Host::State::receive(Rank& rank, const Message& message) {
   if (rank.status == Status::unready && rank.log.arrived() >= rank.awaited) {
     set_status(rank, Status::startable);
   }
-  set_polling(rank, false);
+  end_testing(rank);
 }
 
 void Host::State::emit(Event event, bool is_urgent) {
@@ -210,6 +216,7 @@ Census Host::State::census() const {
           .waiting = count(Status::waiting),
           .unready = count(Status::unready),
           .polling = polling_,
+          .testing = testing_,
           .most_live = most_live_,
           .log_memory = spool_.in_memory(),
           .log_disk = spool_.on_disk()};

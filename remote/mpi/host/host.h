@@ -50,6 +50,7 @@ struct Census {
   int waiting = 0;    ///< Have a process, and wait for a message.
   int unready = 0;    ///< Have no process, and wait for their `awaited` messages.
   int polling = 0;    ///< Of `computing` and `ready`: have only tested in vain for seconds.
+  int testing = 0;    ///< The same for a second, whatever else they have done. Includes `polling`.
   int most_live = 0;  ///< The most processes that there have been at once.
   Bytes log_memory{}, log_disk{};
 
@@ -57,6 +58,9 @@ struct Census {
   bool is_stuck() const { return computing + ready + startable == 0; }
   /// The same, unless a loop of MPI_Test or MPI_Iprobe gives up by itself.
   bool seems_stuck() const { return computing + ready + startable == polling; }
+  /// The same, for loops that also compute, print or read the clock. It is reason enough to start
+  /// the ranks that are held back, since those loops may be waiting for them.
+  bool may_be_stuck() const { return computing + ready + startable == testing; }
 };
 
 /// Any thread may call it. Mistakes of the program come as `Failed`, and nothing runs after one.

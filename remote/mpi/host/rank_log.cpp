@@ -14,6 +14,7 @@ constexpr std::uint64_t kLongestLine = (1 << 30) - 1;
 
 std::string act_of(const Step& step) {
   if (step.kind == Step::Kind::sent) return fmt::format("sent to rank {}", step.subject);
+  if (step.kind == Step::Kind::recalled) return "read its processor's name";
   return step.kind == Step::Kind::timed ? "read MPI_Wtime" : "looked for a message";
 }
 
@@ -30,7 +31,11 @@ void RankLog::adopt(std::span<const Step> history) {
     }
   }
   std::ranges::reverse(dictated_);
-  earlier.for_each_message([&](const Parcel& parcel) { receive(parcel, {}); });
+  earlier.for_each_message([&](const Parcel& parcel) {
+    receive(parcel, {});
+    // Small messages are copied, and all of them together need not fit in memory.
+    spool_->spill();
+  });
   rewind();
 }
 
@@ -145,6 +150,13 @@ std::uint64_t RankLog::time(std::uint64_t now) {
   last_time_ = std::max(last_time_, now);
   note({Step::Kind::timed, 0, last_time_});
   return last_time_;
+}
+
+std::uint64_t RankLog::recall(std::uint64_t value) {
+  const Step step{Step::Kind::recalled, 0, value};
+  if (expected_) return replay(step.kind, act_of(step)).value;
+  note(step);
+  return value;
 }
 
 void RankLog::end() {

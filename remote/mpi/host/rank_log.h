@@ -47,6 +47,7 @@ class RankLog {
   /// With `waits`, only if `has_answer`.
   std::vector<Parcel> answer(bool waits);
   std::uint64_t time(std::uint64_t now);
+  std::uint64_t recall(std::uint64_t value);
   void end();
   /// The part of `text` that no earlier process has printed. Whole lines are counted and not
   /// compared, since they often hold a time.

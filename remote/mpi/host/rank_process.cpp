@@ -110,9 +110,11 @@ RankProcess::Heard RankProcess::listen(Instant until) {
     heard.exit = process_->wait();
     while (socket_ && poll(&last, 1, 0) > 0) read_frames(heard);
   }
-  // A line that was printed before a send must come before all that the send causes.
+  // A line that was printed before a send must come before all that the send causes. And a rank
+  // that does not wait for an answer may have printed, and then asked, since the poll above.
   const bool is_causing = std::ranges::any_of(heard.said, [](const Said& said) {
-    return said.frame.kind == Frame::Kind::send || said.frame.kind == Frame::Kind::abort;
+    using enum Frame::Kind;
+    return said.frame.kind == send || said.frame.kind == abort || said.frame.kind == init;
   });
   if (has_output || heard.exit || (is_causing && poll(&watched[1], 2, 0) > 0)) read_output(heard);
   return heard;

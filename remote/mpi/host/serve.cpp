@@ -21,6 +21,8 @@ constexpr Duration kLeastWork = 1ms;
 constexpr Duration kLongestTurn = 100ms;
 /// Tests that have failed for this long, with at most this much work between them, seem stuck.
 constexpr Duration kLongPolling = 5s, kWorkBetweenPolls = 100us;
+/// With any work between them, they may be waiting for a rank that has not been started.
+constexpr Duration kLongTesting = 1s;
 /// Times `Settings::tries`, for a rank that gets further each time.
 constexpr int kRoundsOfTries = 5;
 /// A shell exits with this plus the signal that ended its child, and so does mpirun.
@@ -138,17 +140,20 @@ bool Host::State::obey(Seat& seat, const Said& said) {
       const std::scoped_lock lock(mutex_);
       std::swap(attempt.request, request);
       attempt.is_asking = true;
-      if (attempt.request.waits) set_polling(rank, false);
+      if (attempt.request.waits) end_testing(rank);
       attempt.has_yielded = false;
       break;
     }
-    case Frame::Kind::time: {
-      Answer time = std::max(now() - epoch_, Instant::duration::zero()) / 1ns;
+    case Frame::Kind::time:
+    case Frame::Kind::recall: {
+      const bool is_time = said.frame.kind == Frame::Kind::time;
+      Answer value = is_time ? std::max(now() - epoch_, Instant::duration::zero()) / 1ns : 0;
+      said.body->copy(reinterpret_cast<char*>(&value), sizeof value);
       if (const Guard guard(*this); !is_gone(rank)) {
-        time = rank.log.time(time);
+        value = is_time ? rank.log.time(value) : rank.log.recall(value);
         emit_steps(rank);
       }
-      attempt.process->answer(std::array{bytes_of(time)});
+      attempt.process->answer(std::array{bytes_of(value)});
       break;
     }
     case Frame::Kind::finalize:
@@ -171,6 +176,7 @@ void Host::State::send(Rank& rank, const Said& said) {
   const std::uint64_t digest = digest_of(said);
   const Guard guard(*this);
   if (is_gone(rank) || !rank.log.send(envelope, digest)) return;
+  end_testing(rank);
   emit_steps(rank);
   Sent sent{{envelope, said.body}, false, now()};
   if (const auto to = ranks_.find(envelope.to);
@@ -179,7 +185,7 @@ void Host::State::send(Rank& rank, const Said& said) {
     sent.is_delivered = true;
     if (!settings_.is_mirrored) sent.message.payload = nullptr;
   }
-  const bool is_urgent = !sent.is_delivered;
+  const bool is_urgent = !sent.is_delivered && envelope.purpose != Purpose::farewell;
   emit(std::move(sent), is_urgent);
 }
 
@@ -226,6 +232,8 @@ bool Host::State::answer(Seat& seat) {
 
 void Host::State::count_miss(Rank& rank) {
   Attempt& attempt = rank.attempt;
+  if (!rank.testing_since) rank.testing_since = now();
+  if (now() - *rank.testing_since > kLongTesting) testing_ += !std::exchange(rank.is_testing, true);
   if (attempt.misses++ == 0) {
     attempt.first_miss = now();
     attempt.cpu_at_first_miss = attempt.cpu;
@@ -273,7 +281,7 @@ void Host::State::bury(Seat& seat, const Exit& exit) {
   vacate(seat, reading);
   if (is_gone(*rank)) return;
   --live_;
-  set_polling(*rank, false);
+  end_testing(*rank);
   std::swap(attempt, rank->attempt);
   if (end.signal != 0) return judge_death(*rank, end);
   if (!attempt.has_finalised && (end.code != 0 || attempt.has_initialised)) {

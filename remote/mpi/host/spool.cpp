@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <list>
@@ -14,13 +15,20 @@
 namespace gantry::mpi {
 namespace {
 
-constexpr std::size_t kPageBytes = 32 << 10;
+constexpr std::int64_t kLeastPageBytes = 2 << 10, kMostPageBytes = 32 << 10;
+/// The pages that are being filled get one part in this many of the memory, on top of it.
+constexpr int kOpenPagesPart = 4;
 constexpr std::size_t kLargeBytes = 16 << 10;
 /// Strings start on blocks of the file system, so that each can be freed alone.
 constexpr std::int64_t kBlockBytes = 4096;
 
 std::int64_t in_blocks(std::int64_t bytes) {
   return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+}
+
+Bytes disk_of(const LogLimits& limits) {
+  if (limits.disk) return *limits.disk;
+  return {static_cast<std::int64_t>(std::filesystem::space(limits.folder).available / 2)};
 }
 
 /// Repeats pread or pwrite until all is done.
@@ -43,6 +51,10 @@ Value take_value(std::string_view page, std::size_t& offset) {
 }
 
 }  // namespace
+
+LogLimits halved(const LogLimits& limits) {
+  return {limits.folder, {limits.memory.count / 2}, Bytes{disk_of(limits).count / 2}};
+}
 
 struct Spool::Store {
   std::filesystem::path folder;
@@ -75,7 +87,10 @@ struct Spool::Entry {
   }
 };
 
-Spool::Spool(const LogLimits& limits) : store_(std::make_shared<Store>()) {
+Spool::Spool(const LogLimits& limits, std::int64_t ranks)
+    : store_(std::make_shared<Store>()),
+      page_bytes_(std::clamp(limits.memory.count / kOpenPagesPart / ranks, kLeastPageBytes,
+                             kMostPageBytes)) {
   std::string name = limits.folder / "log-XXXXXX";
   store_->folder = limits.folder;
   store_->file = Descriptor(mkostemp(name.data(), O_CLOEXEC));
@@ -85,8 +100,7 @@ Spool::Spool(const LogLimits& limits) : store_(std::make_shared<Store>()) {
   }
   unlink(name.c_str());
   store_->memory_limit = limits.memory.count;
-  store_->disk_limit =
-      limits.disk ? limits.disk->count : std::filesystem::space(limits.folder).available / 2;
+  store_->disk_limit = disk_of(limits).count;
 }
 
 Spool::Kept Spool::keep(Payload bytes) {
@@ -159,10 +173,11 @@ void Tape::append(const Parcel& parcel) {
 
 void Tape::append(Tag tag, std::string_view head, std::string_view rest) {
   open_.append(1, static_cast<char>(tag)).append(head).append(rest);
-  if (open_.size() < kPageBytes) return;
+  if (open_.size() < spool_->page_bytes()) return;
   // A copy, which has no spare capacity.
   pages_.push_back(spool_->keep(std::make_shared<std::string>(open_)));
   open_.clear();
+  open_.shrink_to_fit();
 }
 
 std::optional<Tape::Record> Tape::read(Position& position) {

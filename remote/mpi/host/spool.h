@@ -26,6 +26,9 @@ struct LogLimits {
   std::optional<Bytes> disk{};  ///< By default, half of what is free in `folder`.
 };
 
+/// For each of two logs that share one machine.
+LogLimits halved(const LogLimits& limits);
+
 /// Strings that never change. Any thread may call it, and it throws `Error` when the disk fails.
 class Spool {
  public:
@@ -33,7 +36,12 @@ class Spool {
   /// The string's space is given back when nobody holds this.
   using Kept = std::shared_ptr<Entry>;
 
-  explicit Spool(const LogLimits& limits);
+  /// It is for the logs of so many `ranks`.
+  explicit Spool(const LogLimits& limits, std::int64_t ranks = 1);
+
+  /// What a tape may gather before it calls `keep`. That cannot spill, so with many ranks it is
+  /// less.
+  std::size_t page_bytes() const { return page_bytes_; }
 
   Kept keep(Payload bytes);
   static Payload read(const Kept& kept);
@@ -50,6 +58,7 @@ class Spool {
  private:
   struct Store;
   std::shared_ptr<Store> store_;
+  std::size_t page_bytes_;
 };
 
 /// A message that may be on disk.
@@ -92,7 +101,7 @@ class Tape {
 /// A mirror of the logs of ranks on other machines. For one thread at a time.
 class Mirror {
  public:
-  explicit Mirror(const LogLimits& limits) : spool_(limits) {}
+  Mirror(const LogLimits& limits, std::int64_t ranks) : spool_(limits, ranks) {}
 
   void add(const Message& message);
   void add(const Logged& logged);

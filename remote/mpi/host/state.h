@@ -63,7 +63,8 @@ class Host::State {
     int number;
     Status status = Status::absent;
     std::int64_t priority = 0, awaited = 0;
-    bool has_started = false, is_polling = false;
+    bool has_started = false, is_polling = false, is_testing = false;
+    std::optional<Instant> testing_since;  ///< In vain, and with no message in or out.
     int deaths = 0, deaths_in_place = 0;
     std::int64_t progress_at_death = 0, sleeps = 0;
     RankLog log;
@@ -125,6 +126,7 @@ class Host::State {
   }
   void set_status(Rank& rank, Status status);
   void set_polling(Rank& rank, bool is_polling);
+  void end_testing(Rank& rank);
   void stir(Rank& rank);
   void receive(Rank& rank, const Message& message);
   void emit(Event event, bool is_urgent);
@@ -183,7 +185,7 @@ class Host::State {
   std::deque<std::shared_ptr<Rank>> ready_;           ///< May hold evicted ones.
   std::set<std::pair<std::int64_t, int>> startable_;  ///< Minus the priority, and the rank.
   std::deque<Sleeper> sleepers_;
-  int resumed_in_a_row_ = 0, polling_ = 0, live_ = 0, most_live_ = 0;
+  int resumed_in_a_row_ = 0, polling_ = 0, testing_ = 0, live_ = 0, most_live_ = 0;
   int core_limit_, waiting_limit_ = std::numeric_limits<int>::max();
   int holding_ = 0, idle_ = 0;  ///< Seats. The rest are about to look for a rank.
   std::vector<Speed> speeds_;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "remote/mpi/library/communicators.h"
+#include "remote/mpi/library/matching.h"
 
 GANTRY_MPI_OBJECT(info, 256) ompi_mpi_info_null, ompi_mpi_info_env;
 // No call takes these, but a program that names them must load.
@@ -46,6 +47,7 @@ int MPI_Init_thread(int* /*argc*/, char*** /*argv*/, int required, int* provided
 int MPI_Finalize() {
   return call(__func__, [] {
     delete_attributes(MPI_COMM_SELF);
+    take_leave();
     tell(Frame::Kind::finalize);
     phase = Phase::after;
   });
@@ -97,6 +99,12 @@ int MPI_Get_library_version(char* version, int* resultlen) {
 int MPI_Get_processor_name(char* name, int* resultlen) {
   std::array<char, MPI_MAX_PROCESSOR_NAME> host{};
   gethostname(host.data(), host.size() - 1);
+  // Programs send the name on, so a rerun on another machine must get the first one.
+  const Entry entry(__func__);
+  for (std::size_t at = 0; at == 0 || host[at - 1] != '\0'; at += sizeof(Answer)) {
+    tell(Frame::Kind::recall, 0, std::as_bytes(std::span(host).subspan(at, sizeof(Answer))));
+    hear(&host[at], sizeof(Answer));
+  }
   give_text(host.data(), host.size(), name, resultlen);
   return MPI_SUCCESS;
 }

@@ -19,6 +19,8 @@ struct Queues {
   /// So that a root that gathers from thousands does not search them all for each.
   std::unordered_map<int, std::list<Place>> by_source;
   std::unordered_map<int, std::uint64_t> sent;
+  /// By rank, in rank 0. Farewells stay out of `unexpected`, which a wildcard has to search.
+  std::vector<bool> has_left = std::vector<bool>(world_rank() == 0 ? world_size() : 0);
 };
 
 int receipt_tag(const Envelope& envelope) { return static_cast<int>(envelope.sequence % INT_MAX); }
@@ -53,6 +55,10 @@ Packed hear_payload(const Envelope& envelope) {
 /// Reads the payload into its receive, and says whether there was one.
 bool take_message(const Envelope& envelope) {
   Queues& queues = the<Queues>();
+  if (envelope.purpose == Purpose::farewell) {
+    queues.has_left[envelope.from] = true;
+    return false;
+  }
   const auto found = std::ranges::find_if(
       queues.posted, [&](const auto& receive) { return receive->wanted.matches(envelope); });
   if (found == queues.posted.end()) {
@@ -74,12 +80,13 @@ bool take_message(const Envelope& envelope) {
 }  // namespace
 
 std::shared_ptr<Receive> send(Envelope envelope, const Buffer& buffer) {
-  const Packed packed = buffer.dense() ? Packed() : buffer.packed();
+  const std::byte* direct = buffer.has_padding() ? nullptr : buffer.dense();
+  const Packed packed = direct ? Packed() : buffer.packed();
   envelope.from = world_rank();
   envelope.sequence = the<Queues>().sent[envelope.to]++;
   envelope.bytes = buffer.bytes();
   tell(Frame::Kind::send, 0, std::as_bytes(std::span(&envelope, 1)),
-       {buffer.dense() ? buffer.dense() : packed.data(), envelope.bytes});
+       {direct ? direct : packed.data(), envelope.bytes});
   if (envelope.purpose != Purpose::synchronous) return nullptr;
   return post({.from = envelope.to, .tag = receipt_tag(envelope), .purpose = Purpose::receipt}, {});
 }
@@ -123,6 +130,23 @@ bool take_messages(std::span<const Wanted> wanted, bool waits) {
 
 void wait_for(const Receive& receive) {
   while (!receive.matched) take_messages({&receive.wanted, 1}, true);
+}
+
+void take_leave() {
+  if (world_rank() != 0) {
+    send({.to = 0, .purpose = Purpose::farewell}, {});
+    return;
+  }
+  Queues& queues = the<Queues>();
+  // The buffer of a request that was neither completed nor freed may be gone by now.
+  for (const auto& receive : queues.posted) {
+    if (receive.use_count() > 1) receive->buffer = {};
+  }
+  // The last rank first, since it is the likeliest to end last: one wake is then enough.
+  for (int rank = world_size() - 1; rank > 0; --rank) {
+    const Wanted wanted{.from = rank, .purpose = Purpose::farewell};
+    while (!queues.has_left[rank]) take_messages({&wanted, 1}, true);
+  }
 }
 
 }  // namespace gantry::mpi

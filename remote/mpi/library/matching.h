@@ -33,4 +33,9 @@ bool take_messages(std::span<const Wanted> wanted, bool waits);
 
 void wait_for(const Receive& receive);
 
+/// For MPI_Finalize. Rank 0 waits until all have come here, as it may then read what they wrote. It
+/// is the only rank that the standard lets count on returning (section 8.7). The others must not
+/// wait, or no task could end before the last had a process.
+void take_leave();
+
 }  // namespace gantry::mpi

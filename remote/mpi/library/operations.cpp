@@ -31,7 +31,8 @@ Reduction::Reduction(MPI_Op op, MPI_Datatype type, MPI_Aint count)
 void Reduction::apply(const Packed& left, Packed& right) const {
   if (right.empty()) return;
   if (type_->is_dense() && type_->true_lower == 0) {
-    return apply_to_items(const_cast<std::byte*>(left.data()), right.data());
+    apply_to_items(const_cast<std::byte*>(left.data()), right.data());
+    return type_->clear_padding(right);
   }
   // Operations expect the items as they lie in the program's memory, with their gaps.
   const MPI_Aint reach = (count_ - 1) * type_->extent();

@@ -97,6 +97,9 @@ template <class Item>
 concept IsLocated = requires(Item item) { item.index; };
 
 template <class Item>
+concept IsPadded = std::same_as<Item, long double> || std::same_as<Item, std::complex<long double>>;
+
+template <class Item>
 bool combine(MPI_Op op, const void* in, void* inout, std::size_t count) {
   const auto apply = [&](auto function) {
     const auto* left = static_cast<const Item*>(in);
@@ -137,7 +140,7 @@ bool combine(MPI_Op op, const void* in, void* inout, std::size_t count) {
 template <class Item>
 std::shared_ptr<Type> describe(const char* name) {
   Type type{.blocks = {{0, sizeof(Item)}},
-            .signature = {{sizeof(Item), 1}},
+            .signature = {{sizeof(Item), 1, IsPadded<Item>}},
             .size = sizeof(Item),
             .upper = sizeof(Item),
             .true_upper = sizeof(Item),
@@ -148,7 +151,7 @@ std::shared_ptr<Type> describe(const char* name) {
   if constexpr (IsLocated<Item>) {
     constexpr MPI_Aint kValue = sizeof(Item::value), kIndex = sizeof(Item::index);
     type.blocks = {{0, kValue}, {offsetof(Item, index), kIndex}};
-    type.signature = {{kValue, 1}, {kIndex, 1}};
+    type.signature = {{kValue, 1, IsPadded<decltype(Item::value)>}, {kIndex, 1}};
     type.size = kValue + kIndex;
     type.true_upper = offsetof(Item, index) + kIndex;
   }

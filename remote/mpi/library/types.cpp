@@ -106,7 +106,7 @@ void extend(std::vector<Type::Run>& signature, const Type& type, MPI_Aint count)
   if (type.size == 0) return;
   const MPI_Aint repeats = count * type.size / bytes_of(type.signature);
   if (type.signature.size() == 1) {
-    signature.push_back({type.signature[0].bytes, type.signature[0].count * repeats});
+    signature.emplace_back(type.signature[0]).count *= repeats;
     return;
   }
   for (MPI_Aint i = 0; i < repeats; ++i) {
@@ -119,6 +119,22 @@ int int_or_undefined(MPI_Aint number) {
 }
 
 }  // namespace
+
+bool Type::has_padding() const { return std::ranges::any_of(signature, &Run::is_padded); }
+
+void Type::clear_padding(std::span<std::byte> packed) const {
+  constexpr std::size_t kWhole = sizeof(long double), kUsed = 10;  // The x87's 80 bits.
+  if (!has_padding()) return;
+  for (std::size_t at = 0; at < packed.size();) {
+    for (const Run& run : signature) {
+      const std::size_t end = at + run.bytes * run.count;
+      for (; run.is_padded && at < end; at += kWhole) {
+        std::memset(&packed[at + kUsed], 0, kWhole - kUsed);
+      }
+      at = end;
+    }
+  }
+}
 
 std::shared_ptr<Type> datatype(MPI_Datatype handle) {
   if (auto known = the<Types>().find(handle)) return known;
@@ -163,6 +179,7 @@ void Buffer::pack(std::byte* into) const {
   for_blocks(bytes(), [&](const std::byte* block, std::size_t done, std::size_t length) {
     std::memcpy(into + done, block, length);
   });
+  if (type_) type_->clear_padding({into, bytes()});
 }
 
 Packed Buffer::packed() const {

@@ -19,6 +19,7 @@ struct Type {
   /// So many basic elements of one size.
   struct Run {
     MPI_Aint bytes = 0, count = 0;
+    bool is_padded = false;  ///< They are long doubles, whose last bytes hold whatever was there.
   };
 
   std::vector<Block> blocks{};
@@ -35,6 +36,9 @@ struct Type {
   MPI_Aint extent() const { return upper - lower; }
   /// Whether items follow each other with no gap.
   bool is_dense() const { return blocks.size() == 1 && size == extent(); }
+  bool has_padding() const;
+  /// Of whole packed items, so that equal values are equal bytes when a rerun is checked.
+  void clear_padding(std::span<std::byte> packed) const;
 };
 
 using Types = Handles<MPI_Datatype, Type>;
@@ -56,6 +60,7 @@ class Buffer {
   std::size_t bytes() const { return type_ ? count_ * type_->size : 0; }
   /// Where all the bytes are, or null if they have gaps.
   std::byte* dense() const;
+  bool has_padding() const { return type_ && type_->has_padding(); }
 
   void pack(std::byte* into) const;
   Packed packed() const;

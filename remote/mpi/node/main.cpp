@@ -112,7 +112,7 @@ class Node {
       census = host_->census();
     }
     std::ranges::move(host_->take_events(), std::back_inserter(next_.events));
-    if (next_.events.empty() && next_.orders == orders_told_ && !census.polling &&
+    if (next_.events.empty() && next_.orders == orders_told_ && !census.testing &&
         census.is_stuck() == told_.is_stuck()) {
       return;
     }

@@ -76,6 +76,12 @@ void Dispatcher::pin(int rank) {
   });
 }
 
+void Dispatcher::reserve(int rank, int node) {
+  if (is_done(rank) || host_of(rank) != kNowhere) return;
+  rewrite(rank, [](Rank& own) { own.state = State::kPinned; });
+  send_to(rank, node);
+}
+
 void Dispatcher::note_held(int rank, Duration time) { ranks_[rank].held += time; }
 
 void Dispatcher::note_end(int rank) {

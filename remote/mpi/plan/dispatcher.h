@@ -34,6 +34,8 @@ class Dispatcher {
   void note_message(int to);
   /// The rank has a process, or for another reason must stay where it is.
   void pin(int rank);
+  /// Has the rank run on `node`, unless it has been handed out already.
+  void reserve(int rank, int node);
   void note_held(int rank, Duration time);
   void note_end(int rank);
   /// How many of its ranks have a process and want a core.

@@ -2,6 +2,7 @@
 // of their own, where a file marks what has happened in an earlier process.
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <glob.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -102,6 +104,44 @@ static void differ(void) {
   if (rank == 1) receive_from(0);
 }
 
+static int has_own_machine;
+
+/// Stands in for the C library's, so that each process can seem to be on another machine.
+__attribute__((visibility("default"))) int gethostname(char* name, size_t room) {
+  struct utsname real;
+  uname(&real);
+  has_own_machine ? snprintf(name, room, "machine-of-%d", getpid())
+                  : snprintf(name, room, "%s", real.nodename);
+  return 0;
+}
+
+static void send_name(void) {
+  char name[MPI_MAX_PROCESSOR_NAME] = "";
+  has_own_machine = 1;
+  MPI_Get_processor_name(name, &number);
+  MPI_Bcast(name, sizeof name, MPI_CHAR, 0, WORLD);
+  rank == 0 ? die_once_at(0) : (void)puts(name);
+}
+
+/// The last 6 of each value's 16 bytes are not used, and here differ between processes.
+static void send_long_doubles(void) {
+  long double values[2] = {1.5L, 2.5L}, sums[2];
+  const int process = getpid();
+  for (int i = 0; i < 2; ++i) memcpy((char*)&values[i] + 12, &process, sizeof process);
+  MPI_Allreduce(values, sums, 2, MPI_LONG_DOUBLE, MPI_SUM, WORLD);
+  MPI_Bcast(values, 2, MPI_LONG_DOUBLE, 1, WORLD);
+  if (rank == 1) die_once_at(0);
+  if (rank == 0) printf("%Lg %Lg %Lg %Lg\n", values[0], values[1], sums[0], sums[1]);
+}
+
+static void count_files(void) {
+  glob_t files;
+  is_first_at(0);
+  MPI_Finalize();
+  if (rank == 0 && glob("mark-*", 0, NULL, &files) == 0) printf("%zu\n", files.gl_pathc);
+  exit(0);
+}
+
 static void crash(void) {
   if (rank == 1) puts("once"), raise(SIGSEGV);
   MPI_Barrier(WORLD);
@@ -176,23 +216,16 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {SCENARIO(take_turns),
-                   SCENARIO(sum),
-                   SCENARIO(count_computing),
-                   SCENARIO(ring),
-                   SCENARIO(chance),
-                   SCENARIO(differ),
-                   SCENARIO(crash),
-                   SCENARIO(count_input),
-                   SCENARIO(sleep_for_last),
-                   SCENARIO(poll_for_last),
-                   SCENARIO(wait_beside_sends),
-                   SCENARIO(deadlock),
-                   SCENARIO(call_abort),
-                   SCENARIO(leave),
-                   SCENARIO(end_with_code),
-                   SCENARIO(overflow),
-                   SCENARIO(uncovered)};
+  } scenarios[] = {SCENARIO(take_turns),      SCENARIO(sum),
+                   SCENARIO(count_computing), SCENARIO(ring),
+                   SCENARIO(chance),          SCENARIO(differ),
+                   SCENARIO(send_name),       SCENARIO(send_long_doubles),
+                   SCENARIO(count_files),     SCENARIO(crash),
+                   SCENARIO(count_input),     SCENARIO(sleep_for_last),
+                   SCENARIO(poll_for_last),   SCENARIO(wait_beside_sends),
+                   SCENARIO(deadlock),        SCENARIO(call_abort),
+                   SCENARIO(leave),           SCENARIO(end_with_code),
+                   SCENARIO(overflow),        SCENARIO(uncovered)};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
   PMPI_Comm_size(WORLD, &size);
