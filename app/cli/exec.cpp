@@ -17,6 +17,7 @@
 #include "core/model/table_cells.h"
 #include "core/run/fleet.h"
 #include "gpu/monitor.h"
+#include "remote/cuda/record.h"
 #include "remote/exec/forward.h"
 #include "remote/exec/move.h"
 
@@ -31,6 +32,8 @@ using remote::Sender;
 constexpr auto kGlance = 20ms, kTimeToCleanUp = 2000ms;
 /// A login or a free GPU takes less than this, and needs no word.
 constexpr auto kSilentWait = 1s;
+/// A new engine may keep its answer for five seconds, and a suspended one for ever.
+constexpr auto kPatienceWithEngine = 6s;
 constexpr std::array kCarriedSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 /// The rest of the environment stays here, since it may hold secrets.
 constexpr std::array kCarriedVariables{"CUDA_", "CUBLAS_", "OMP_", "LC_", "LANG=", "TZ=", "TERM="};
@@ -40,8 +43,7 @@ struct Request {
   int gpus = 1;
   TableRow cells;
   std::optional<fs::path> table, record;
-  bool forwards = false, moves = false, is_quiet = false;
-  remote::Route route = remote::Route::kBest;
+  bool forwards = false, moves = false, is_quiet = false, uses_tcp = false;
   std::vector<fs::path> files;
   Environment variables;
   std::optional<Duration> patience;
@@ -76,6 +78,17 @@ int exit_as(const Exit& exit) {
   return kAfterSignal + exit.signal;
 }
 
+/// Makes sure that a record can be written there, and would replace nothing but a record.
+void prepare_record(const fs::path& path) {
+  try {
+    if (fs::exists(path) && !fs::is_regular_file(path)) throw Error("It is no file.");
+    cuda::read_record(path);
+  } catch (const Error&) {
+    throw Error("`{}` exists and is not a record. Give `--record` another name.", path.string());
+  }
+  open_file(path, O_WRONLY | O_CREAT);
+}
+
 class Exec {
  public:
   /// Throws `Error` for what is wrong with the request itself.
@@ -94,7 +107,7 @@ class Exec {
                   reason());
     }
     make_wish();
-    if (request.record) open_file(*request.record, O_WRONLY | O_CREAT);
+    if (request.record) prepare_record(*request.record);
   }
 
   Exit run() {
@@ -218,9 +231,11 @@ class Exec {
       const std::uint32_t signals = pending[is_from_terminal].exchange(0);
       for (const int number : kCarriedSignals) {
         if ((signals >> number & 1) == 0) continue;
-        if (!reins_.signal(number, is_from_terminal ? Sender::kTerminal : Sender::kProcess) ||
-            is_silent)
-          stopped_by_ = number;
+        const bool is_taken =
+            reins_.signal(number, is_from_terminal ? Sender::kTerminal : Sender::kProcess);
+        // The others must not cost the work of a program, whose files may be on their way.
+        const bool insists = number == SIGINT || number == SIGQUIT || number == SIGTERM;
+        if ((!is_taken || is_silent) && (insists || !has_begun_)) stopped_by_ = number;
       }
     }
     if (stopped_by_ != 0) reins_.killing.request_stop();
@@ -238,11 +253,15 @@ class Exec {
       const Share& share = shares_.at(0);
       if (share.is_held()) return !is_cancelled_ && stopped_by_ == 0;
       if (share.state != State::kWaiting) throw Error("`{}` {}", name(), share.why);
-      if (share.why.empty()) continue;
-      if (request_.patience && Clock::now() - start > *request_.patience) {
+      const bool is_heard = !share.why.empty();
+      const auto waited = Clock::now() - start;
+      if (request_.patience && waited > *request_.patience &&
+          (is_heard || waited > kPatienceWithEngine)) {
         throw Error("`{}` got no GPU within {}. It {}.", name(),
-                    format_duration(*request_.patience), share.why);
+                    format_duration(*request_.patience),
+                    is_heard ? share.why : "has had no answer from the running `gantry`");
       }
+      if (!is_heard) continue;
       // The figures in a reason may change all the time.
       if (share.why == last || Clock::now() - told < (last.empty() ? kSilentWait : 1min)) continue;
       tell(fmt::format("Run {} is queued: `{}` {}.", lease_->run(), name(), last = share.why));
@@ -296,6 +315,7 @@ class Exec {
   }
 
   void begin(const std::vector<Share>& shares, int process) {
+    has_begun_ = true;
     for (const Share& share : shares) {
       spans_.push_back(lease_->begin_span(share, stage()));
       if (!is_forwarded() && process != 0) lease_->note_process(share.id, process);
@@ -315,7 +335,7 @@ class Exec {
                        format_size({share.amounts[Column::kGpuMemory]}));
   }
 
-  fs::path record() const { return lease_->folder() / "cuda-record"; }
+  fs::path record() const { return lease_->folder() / remote::kRecordFile; }
 
   Exit forward(const remote::Errand& errand) {
     const auto connected = [&](const std::vector<std::string>& routes) {
@@ -328,7 +348,8 @@ class Exec {
                            fmt::join(places, ", and ")));
     };
     return remote::run_forwarded(
-        errand, {verdict_, request_.route, record(), home_.folder() / "cuda-modules", connected});
+        errand, {verdict_, request_.uses_tcp, record(), home_.folder() / "cuda-modules", connected,
+                 request_.variables});
   }
 
   Exit move(const remote::Errand& errand) {
@@ -368,6 +389,9 @@ class Exec {
       more = remote::timeline_of_record(record(), shares, std::bind_front(&Lease::at, &*lease_));
       if (request_.record && fs::exists(record())) {
         fs::copy_file(record(), *request_.record, fs::copy_options::overwrite_existing);
+      } else if (request_.record) {
+        tell(fmt::format("No CUDA call was recorded, so `{}` is as it was.",
+                         request_.record->string()));
       }
     }
     const std::string home(kLocalNode);
@@ -396,6 +420,7 @@ class Exec {
   std::vector<Share> shares_;
   bool is_cancelled_ = false;
   int stopped_by_ = 0;  ///< A signal that no program took.
+  std::atomic<bool> has_begun_ = false;
 
   // The program's thread has these until it ends.
   std::shared_ptr<remote::Meter> meter_ = std::make_shared<remote::Meter>();
@@ -447,15 +472,13 @@ Command exec_command() {
         [&r](Text) { r.forwards = true; }},
        {"--move", "", "Run it on the GPU's machine, whatever its binary says",
         [&r](Text) { r.moves = true; }},
-       {"--link", "NAME", "For forwarded calls: auto (the default), tcp, or ssh to open no port",
-        [&r](Text name) {
-          r.route = static_cast<remote::Route>(choose(name, {"auto", "tcp", "ssh"}));
-        }},
+       {"--link", "NAME", "For forwarded calls: ssh (the default), or tcp to open a port with TLS",
+        [&r](Text name) { r.uses_tcp = choose(name, {"ssh", "tcp"}) == 1; }},
        {"--record", "FILE", "Also keep the record of forwarded calls here, for `gantry cost`",
         [&r](Text path) { r.record = path; }},
        {"--file", "PATH", "Send this with a moved program, in place of the whole working folder",
         [&r](Text path) { r.files.emplace_back(path); }, false, true},
-       {"--env", "NAME[=VALUE]", "Give a moved program this variable",
+       {"--env", "NAME[=VALUE]", "Give the program this variable, also on a node",
         [&r](Text text) { add_variable(r.variables, text); }, false, true},
        {"-q,--quiet", "", "Do not say where and how it runs", [&r](Text) { r.is_quiet = true; }},
        {"PROGRAM", "WORD", "The program and its arguments",

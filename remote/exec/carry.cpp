@@ -1,6 +1,7 @@
 // The end of a move that is on the node.
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -53,6 +54,7 @@ Launch launch_of(const wire::Start& start) {
   fs::create_directory("tmp");
   environment["TMPDIR"] = fs::absolute("tmp");
   launch.makes_private_files = false;
+  if (const auto mask = environment.extract(kMaskVariable)) umask(std::stoi(mask.mapped()));
   return launch;
 }
 

@@ -42,17 +42,15 @@ class Server {
          const fs::path& socket)
       : errand_(errand), share_(share), forwarding_(forwarding) {
     const bool is_here = share.machine == kLocalNode;
-    const Route route = forwarding.route;
-    if (is_here && route == Route::kBest) {
+    if (forwarding.uses_tcp) {
+      start_on_tcp(is_here);
+    } else if (is_here) {
       start({"--socket", "{folder}/socket"});
       wait_until_ready();
       address_ = cuda::socket_address(guest_.folder / "socket", cuda::Carrier::kSharedMemory);
       route_ = "shared memory";
-    } else if (route == Route::kStream) {
+    } else {
       start({"--stdio"});
-    } else if (!try_tcp(is_here) && route == Route::kTcp) {
-      throw Error("`{}` cannot be reached directly over TCP. Leave out `--link tcp`.",
-                  share.machine);
     }
     if (!address_.empty()) {
       thread_ = std::jthread([this] { pour(*guest_.stream, nullptr); });
@@ -61,7 +59,7 @@ class Server {
     listener_ = listen_at(socket);
     if (!listener_) throw Error("`{}` cannot be made: {}.", socket.string(), last_system_error());
     address_ = cuda::socket_address(socket, cuda::Carrier::kStream);
-    route_ = is_here ? "a local stream" : "SSH";
+    route_ = "SSH";
     thread_ = std::jthread([this] { relay(); });
   }
   ~Server() { hang_up(); }
@@ -103,10 +101,8 @@ class Server {
     return words;
   }
 
-  void start(const std::vector<std::string>& way, const std::vector<std::string>& if_direct = {}) {
-    Guest server{words_for(way)};
-    if (!if_direct.empty()) server.arguments_if_direct = words_for(if_direct);
-    guest_ = {};
+  void start(const std::vector<std::string>& way, bool needs_address = false) {
+    const Guest server{.arguments = words_for(way), .needs_address = needs_address};
     guest_ = errand_.start_guest(share_, server, errand_.reins.killing.get_token());
   }
 
@@ -118,21 +114,19 @@ class Server {
                 share_.machine, guest_.stream->finish().last_words());
   }
 
-  /// If false, the server is on the stream.
-  bool try_tcp(bool is_here) {
+  void start_on_tcp(bool is_here) {
     const std::string loopback = "127.0.0.1";
-    is_here ? start({"--listen", loopback}) : start({"--stdio"}, {"--listen", "{address}"});
+    start({"--listen", is_here ? loopback : "{address}"}, !is_here);
     const std::string host = is_here ? loopback : guest_.address;
-    if (host.empty()) return false;
     const std::string ticket = wait_until_ready();
-    // A firewall may let only SSH through.
-    if (!is_here && !accepts_connections(host, ticket.substr(0, ticket.find(':')))) {
-      start({"--stdio"});
-      return false;
+    const std::string port = ticket.substr(0, ticket.find(':'));
+    if (!is_here && !accepts_connections(host, port)) {
+      throw Error(
+          "Node `{}`: port {} does not answer, perhaps for a firewall. Leave out `--link tcp`.",
+          share_.machine, port);
     }
     address_ = cuda::tcp_address(host, ticket);
     route_ = "TCP with TLS";
-    return true;
   }
 
   void relay() {
@@ -155,9 +149,8 @@ class Server {
   std::jthread thread_;
 };
 
-std::string before_own(const char* variable, const std::string& value) {
-  const char* own = std::getenv(variable);
-  return own && *own ? value + ':' + own : value;
+std::string before(const std::string& list, const std::string& value) {
+  return list.empty() ? value : value + ':' + list;
 }
 
 }  // namespace
@@ -188,16 +181,19 @@ Exit run_forwarded(const Errand& errand, const Forwarding& forwarding) {
   // The loader splits its lists at spaces and colons, which the installation's path may have.
   const fs::path libraries = scratch / "lib";
   fs::create_directory_symlink(replacement_folder(), libraries);
+  Environment own = forwarding.variables;
+  own.merge(current_environment());
   Environment more{{cuda::kServersVariable, fmt::to_string(fmt::join(addresses, ","))},
                    {cuda::kRecordVariable, forwarding.record},
                    // A part of it that is not forwarded must not take a GPU that is not its own.
                    {"CUDA_VISIBLE_DEVICES", ""},
-                   {"LD_LIBRARY_PATH", before_own("LD_LIBRARY_PATH", libraries)}};
+                   {"LD_LIBRARY_PATH", before(own["LD_LIBRARY_PATH"], libraries)}};
   std::string preloads;
   for (const std::string& name : forwarding.verdict.preloads) {
     preloads += (preloads.empty() ? "" : ":") + (libraries / name).string();
   }
-  if (!preloads.empty()) more["LD_PRELOAD"] = before_own("LD_PRELOAD", preloads);
+  if (!preloads.empty()) more["LD_PRELOAD"] = before(own["LD_PRELOAD"], preloads);
+  more.merge(own);
 
   const auto hang_up = [&] {
     for (const auto& server : servers) server->hang_up();

@@ -9,20 +9,17 @@
 
 namespace gantry::remote {
 
-enum class Route {
-  /// Shared memory on this machine. To a node TCP, if it can be reached so, and else its stream.
-  kBest,
-  kTcp,
-  kStream,
-};
+/// In a run's folder.
+inline constexpr const char* kRecordFile = "cuda-record";
 
 struct Forwarding {
   Verdict verdict;
-  Route route = Route::kBest;
+  bool uses_tcp = false;         ///< In place of shared memory here, and of the stream to a node.
   std::filesystem::path record;  ///< The client writes it.
   std::filesystem::path cache;   ///< Of modules, for servers on this machine.
   /// Told before the program starts how each share is reached: "shared memory".
   std::function<void(const std::vector<std::string>& routes)> connected;
+  Environment variables{};  ///< For the program, over those of this process.
 };
 
 /// The folder of the replacement libraries.

@@ -31,8 +31,10 @@ StartedGuest start_guest(std::unique_ptr<Stream> stream, const Share& share, con
     Packets packets(*stream);
     const auto route = packets.receive().as<wire::Route>(Packet::Kind::kRoute);
     if (is_own_address(route.client())) address = route.server();
-    const bool is_direct = !address.empty() && !guest.arguments_if_direct.empty();
-    write(is_direct ? guest.arguments_if_direct : guest.arguments, environment, start);
+    if (guest.needs_address && address.empty()) {
+      throw Error("SSH does not go straight there, so TCP cannot. Leave out `--link tcp`.");
+    }
+    write(guest.arguments, environment, start);
     packets.send(Packet::Kind::kStart, start.SerializeAsString());
     send_files(packets, guest.files);
     started = packets.receive().as<wire::Started>(Packet::Kind::kStarted);

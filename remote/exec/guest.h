@@ -29,8 +29,7 @@ struct Guest {
   /// Put in its folder, with their modes and times. A folder is made empty.
   GuestFiles files{};
   std::vector<Share> more_shares{};  ///< That it uses, on the same machine.
-  /// In place of `arguments`, if there are any and the machine has a `StartedGuest::address`.
-  std::vector<std::string> arguments_if_direct{};
+  bool needs_address = false;        ///< It is not started without a `StartedGuest::address`.
 };
 
 struct StartedGuest {

@@ -28,6 +28,18 @@ fs::path tidied(const fs::path& path) {
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
+/// With `folder` in place of a start that leads there through links, as a shell's $PWD may.
+fs::path straightened(const fs::path& path, const fs::path& folder) {
+  if (!path.is_absolute() || is_within(path, folder)) return path;
+  fs::path start;
+  for (auto part = path.begin(); part != path.end(); ++part) {
+    if (std::error_code ignored; !fs::equivalent(start /= *part, folder, ignored)) continue;
+    for (start = folder; ++part != path.end();) start /= *part;
+    return start;
+  }
+  return path;
+}
+
 fs::path under_root(const fs::path& path) { return tidied(Luggage::kRoot / path.relative_path()); }
 
 }  // namespace
@@ -44,7 +56,7 @@ Luggage::Luggage(Trip trip) : trip_(std::move(trip)) {
   if (!is_shared(trip_.folder)) add_one(trip_.folder, false);
   add_program();
   for (const fs::path& chosen : trip_.chosen) {
-    const fs::path path = tidied(trip_.folder / chosen);
+    const fs::path path = tidied(trip_.folder / straightened(chosen, trip_.folder));
     if (!stamp_of(path)) throw Error("`{}` does not exist, so it cannot be sent.", chosen.string());
     add(path, false);
   }
@@ -107,6 +119,7 @@ void Luggage::add(const fs::path& path, bool counts, std::vector<fs::path> above
 void Luggage::add_program() {
   std::string& word = trip_.words[0];
   if (trip_.program.empty()) return;
+  if (!is_shared(trip_.program)) trip_.program = straightened(trip_.program, trip_.folder);
   const fs::path path = tidied(trip_.folder / trip_.program);
   // An interpreter is of no use without its installation.
   const bool is_python = trip_.verdict.is_binary && path.filename().native().starts_with("python");
@@ -128,7 +141,10 @@ void Luggage::add_program() {
 }
 
 void Luggage::add_argument(std::size_t index, std::size_t start) {
-  const fs::path named = trip_.words[index].substr(start);
+  std::string& word = trip_.words[index];
+  fs::path named = word.substr(start);
+  if (!is_shared(named)) named = straightened(named, trip_.folder);
+  word = word.substr(0, start) + named.native();
   const fs::path path = tidied(trip_.folder / named);
   const bool is_near = is_within(path, trip_.folder) && may_go_whole(trip_.folder);
   if (named.empty() || is_shared(path) || (is_of_system(path) && !is_near)) return;
@@ -170,6 +186,7 @@ std::optional<fs::path> Luggage::landing(const fs::path& path, bool is_folder) c
     return {};
   const auto sent = stamps_.find(path);
   if (sent != stamps_.end()) {
+    if (is_folder != fs::is_directory(real, error)) return {};
     return is_folder || stamp_of(real) == sent->second ? std::optional(real) : std::nullopt;
   }
   // Such as .git/hooks and .profile, which other programs would run.

@@ -1,6 +1,7 @@
 #include "remote/exec/move.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -54,7 +55,9 @@ class InputSender {
   std::jthread thread_;
 };
 
-Exit follow(Packets& packets, InputSender& input, const Errand& errand) {
+/// `unwritten` gets the cause if output is dropped. The program goes on then, as it would here, so
+/// that a closed terminal or a full disk does not also cost its files.
+Exit follow(Packets& packets, InputSender& input, const Errand& errand, std::string& unwritten) {
   errand.reins.pass_signals_to([&](int number, Sender sender) {
     packets.send(Kind::kSignal, std::string{static_cast<char>(number), static_cast<char>(sender)});
   });
@@ -68,8 +71,11 @@ Exit follow(Packets& packets, InputSender& input, const Errand& errand) {
     } else if (packet.kind == Kind::kOutput || packet.kind == Kind::kErrors) {
       if (write_to(packet.kind == Kind::kOutput ? STDOUT_FILENO : STDERR_FILENO, packet.body))
         continue;
-      if (errno != EPIPE) throw Error("The output cannot be written: {}.", last_system_error());
-      packets.send(Kind::kOutputClosed, std::string(1, static_cast<char>(packet.kind)));
+      if (errno == EPIPE) {
+        packets.send(Kind::kOutputClosed, std::string(1, static_cast<char>(packet.kind)));
+      } else {
+        unwritten = last_system_error();
+      }
     } else {
       const auto ended = packet.as<wire::Ended>(Kind::kEnded);
       return {ended.code(), ended.signal(), read(ended.usage())};
@@ -91,14 +97,16 @@ void bring_back(Packets& packets, const Luggage& luggage, const fs::path& aside,
     if (landing) fs::create_directories(is_folder ? *landing : landing->parent_path(), error);
     const bool may_land = landing && !error && access(landing->parent_path().c_str(), W_OK) == 0;
     if (is_folder) return may_land ? *landing : aside.parent_path();
-    if (may_land) return part = landing->parent_path() / fmt::format(".gantry-{}.part", getpid());
-    return aside / name;
+    if (!may_land) return aside / name;
+    // A process with this id may have been killed here before.
+    fs::remove(part = landing->parent_path() / fmt::format(".gantry-{}.part", getpid()), error);
+    return part;
   };
   receive_files(packets, place, [&](const fs::path& name, const fs::path& path) {
     if (path == part) {
       // It may have changed here while it came.
-      if (const auto landing = luggage.landing("/" / name, false))
-        return fs::rename(part, *landing);
+      const auto landing = luggage.landing("/" / name, false);
+      if (landing && rename(part.c_str(), landing->c_str()) == 0) return;
       fs::create_directories((aside / name).parent_path());
       fs::copy_file(part, aside / name);
       fs::remove(part);
@@ -118,8 +126,10 @@ void bring_back(Packets& packets, const Luggage& luggage, const fs::path& aside,
 
 Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& environment,
                const fs::path& aside) {
+  const mode_t mask = umask(S_IRWXG | S_IRWXO);
+  umask(mask);
   const Guest carrier{{"gantry-agent", "carry"},
-                      {},
+                      {{kMaskVariable, std::to_string(mask)}},
                       luggage.files(),
                       {errand.shares.begin() + 1, errand.shares.end()}};
   const StartedGuest guest =
@@ -132,16 +142,25 @@ Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& 
   write(luggage.words_in(guest.folder), environment, start);
   start.set_folder(luggage.folder_in(guest.folder).native());
   packets.send(Kind::kStart, start.SerializeAsString());
+  constexpr std::string_view kFetching = "fetching the program's files";
   std::string_view step = "running the program";
   try {
     InputSender input(packets);
     // Before the sender is waited for, which may be writing.
     const std::shared_ptr<void> ending(nullptr, [&](void*) { hang_up(); });
-    const Exit exit = follow(packets, input, errand);
-    step = "fetching the program's files";
+    std::string unwritten;
+    Exit exit = follow(packets, input, errand, unwritten);
+    step = kFetching;
     bring_back(packets, luggage, aside, errand);
+    if (unwritten.empty()) return exit;
+    errand.tell(fmt::format("Some of the program's output could not be written: {}.", unwritten));
+    if (exit.ok()) exit.code = 1;
     return exit;
   } catch (const StreamEnded&) {
+    if (errand.reins.killing.stop_requested()) {
+      errand.tell(step == kFetching ? "Stopped before all of the program's files had come back."
+                                    : "The program was killed, and none of its files came back.");
+    }
     throw Error("Node `{}`: {} failed, since the connection was lost ({}). Run it again.",
                 errand.shares[0].machine, step, guest.stream->finish().last_words());
   } catch (const std::exception& error) {

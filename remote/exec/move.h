@@ -14,6 +14,9 @@ namespace gantry::remote {
 Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& environment,
                const std::filesystem::path& aside);
 
+/// Gives the other end the user's umask, or a login's might make results readable to all.
+inline constexpr const char* kMaskVariable = "GANTRY_UMASK";
+
 /// `gantry-agent carry`, the guest at the other end.
 [[noreturn]] void carry_and_exit();
 

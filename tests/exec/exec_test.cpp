@@ -197,6 +197,19 @@ TEST_F(Exec, CancelAndSignalsEndARunningAndAQueuedProgram) {
   EXPECT_EQ(gantry({"resume"}).out, "There is nothing to resume.\n");
 }
 
+TEST_F(Exec, WaitEndsAlsoWhenTheEngineIsSuspended) {
+  install_gpus();
+  const Job owner = hold({});
+  process_of(owner);
+  owner.process->signal(SIGSTOP);
+  const Ending ending = exec({"--wait", "0.1s", "true"});
+  owner.process->signal(SIGCONT);
+  EXPECT_EQ(ending.code, 1);
+  EXPECT_THAT(ending.err, HasSubstr("got no GPU within"));
+  open_gate();
+  EXPECT_EQ(owner.wait().code, 0);
+}
+
 TEST_F(Exec, RefusesWhatCouldNeverRun) {
   EXPECT_THAT(exec({built("doubler-shared")}).err, HasSubstr("needs a GPU, but there is none"));
   install_gpus();
@@ -206,6 +219,9 @@ TEST_F(Exec, RefusesWhatCouldNeverRun) {
            {{"--gpus", "3", "true"}, 1, "only 2"},
            {{"--table", "t.csv", "true"}, 2, "no row for `true`"},
            {{"--node", "absent", "true"}, 2, "not a node"},
+           {{"--record", "t.csv", built("doubler-shared")},
+            2,
+            "`t.csv` exists and is not a record"},
            {{"./absent"}, 2, "does not exist"},
            {{"--"}, 2, "No program"}}) {
     const Ending ending = exec(words);
@@ -243,6 +259,25 @@ cksum; printf '[%s]' "$2" "$SECRET" "$GIVEN" "$CUDA_VISIBLE_DEVICES"; echo oops 
   EXPECT_EQ(recorded.spans[0].node, "far");
   EXPECT_EQ(recorded.spans[0].outcome, Outcome::kFailed);
   EXPECT_FALSE(recorded.transfers.empty());
+}
+
+TEST_F(Exec, FilesComeBackWhenTheOutputCannotBeWrittenOrOneCannotLand) {
+  add("far");
+  write("work/a/old", "old");
+  const Ending ending =
+      exec({"--node", "far", "sh", "-c", "echo lost; rm -r a; echo file > a; echo kept > b"},
+           R"(exec "$@" > /dev/full)");
+  EXPECT_EQ(ending.code, 1);
+  EXPECT_THAT(ending.err, AllOf(HasSubstr("could not be written"), HasSubstr("Not put in place")));
+  EXPECT_EQ(read("work/a/old") + read("work/b"), "oldkept\n");
+}
+
+TEST_F(Exec, AMovedProgramHasTheUsersUmask) {
+  environment["GANTRY_SSH"] = "umask 022; " + environment["GANTRY_SSH"];
+  add("far");
+  EXPECT_EQ(exec({"--node", "far", "touch", "made"}, R"(umask 077; exec "$@")").code, 0);
+  EXPECT_EQ(fs::status(folder / "work/made").permissions(),
+            fs::perms::owner_read | fs::perms::owner_write);
 }
 
 TEST_F(Exec, CarriesSignalsBothWays) {
@@ -310,12 +345,26 @@ TEST_F(Exec, ForwardsHereThroughSharedMemoryWithinTheTablesLimit) {
   const Ending beyond = exec({"--table", "t.csv", built("doubler-shared"), "65"});
   EXPECT_EQ(beyond.out, "cudaErrorMemoryAllocation\n");
   EXPECT_EQ(beyond.code, 3);
+  exec({"true"});
+  EXPECT_THAT(gantry({"cost"}).err, HasSubstr("run 2"));
+  EXPECT_EQ(gantry({"cost"}).out, gantry({"cost", "2"}).out);
+  EXPECT_THAT(gantry({"cost", "1", "2"}).out, HasSubstr("Predicted slow-down"));
+  EXPECT_THAT(gantry({"cost", "3"}).err, HasSubstr("nor a forwarded run"));
+}
+
+TEST_F(Exec, AForwardedProgramGetsTheVariablesThatAreGiven) {
+  install_gpus();
+  environment["GIVEN"] = "old";
+  EXPECT_THAT(exec({"--forward", "--env", "GIVEN=new", "--env", "LD_LIBRARY_PATH=/own", "sh", "-c",
+                    "echo $LD_LIBRARY_PATH $GIVEN"})
+                  .out,
+              HasSubstr("/lib:/own new\n"));
 }
 
 TEST_F(Exec, ForwardsOverTcpOrTheStreamOfSshAndRecordsTheTraffic) {
   GANTRY_REQUIRE_SSHD();
   add_through_sshd();
-  for (const auto& [link, route] : {std::pair{"auto", "through TCP"}, {"ssh", "through SSH"}}) {
+  for (const auto& [link, route] : {std::pair{"tcp", "through TCP"}, {"ssh", "through SSH"}}) {
     const Ending ending =
         exec({"--node", "far", "--link", link, "--record", link, built("doubler-shared")});
     EXPECT_EQ(ending.out, "42\n");
@@ -333,6 +382,14 @@ TEST_F(Exec, ForwardsOverTcpOrTheStreamOfSshAndRecordsTheTraffic) {
     EXPECT_GT(outward, 0);
     EXPECT_EQ(totals["bytes to GPUs"], outward);
   }
+  EXPECT_THAT(exec({"--node", "far", built("doubler-shared")}).err, HasSubstr("through SSH"));
+}
+
+TEST_F(Exec, OpensNoPortOnANodeThatIsNotReachedDirectly) {
+  add("far");
+  const Ending ending = exec({"--node", "far", "--link", "tcp", built("doubler-shared")});
+  EXPECT_EQ(ending.code, 1);
+  EXPECT_THAT(ending.err, HasSubstr("does not go straight there"));
 }
 
 TEST_F(Exec, OneProgramSeesTheGpusOfSeveralMachines) {

@@ -113,6 +113,15 @@ TEST_F(Packing, AbsolutePathsFollowTheirFilesAndOtherWordsStay) {
                           "/only/there", "a=b", ""));
 }
 
+TEST_F(Packing, APathThroughALinkToTheWorkingFolderMeansThatFolder) {
+  const std::string link = root / "link", there = "/far/root" + work.string();
+  fs::create_directory_symlink(work, link);
+  const Luggage luggage = pack({link + "/a", "-o=" + link + "/sub/", link});
+  EXPECT_THAT(sent(luggage), ElementsAre("work/a", "work/sub/b"));
+  EXPECT_THAT(luggage.words_in("/far"),
+              ElementsAre("program", there + "/a", "-o=" + there + "/sub/", there));
+}
+
 TEST_F(Packing, ASharedFolderIsUsedWhereItIs) {
   const Luggage luggage = pack({work / "a"}, {}, "me/work", {root / "me"});
   EXPECT_THAT(sent(luggage), ElementsAre());
