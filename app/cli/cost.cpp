@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <memory>
 #include <ranges>
@@ -9,7 +10,9 @@
 #include "core/base/text.h"
 #include "core/cost/study.h"
 #include "core/network/quantities.h"
+#include "core/run/home.h"
 #include "remote/cuda/record.h"
+#include "remote/exec/forward.h"
 
 namespace gantry::cli {
 namespace {
@@ -64,8 +67,41 @@ std::optional<Cluster> cluster_of(const Request& request) {
   return request.cluster;
 }
 
-double seconds_in(std::chrono::nanoseconds time) {
-  return std::chrono::duration<double>(time).count();
+/// Exact, or rounding would make neighbours overlap. Unlike an integer it cannot overflow.
+using Exact = std::chrono::duration<long double, std::nano>;
+
+double seconds_in(Exact time) { return std::chrono::duration<double>(time).count(); }
+
+/// 0 for a name that is no run's number.
+RunId run_in(const std::string& name) {
+  RunId run = 0;
+  const char* const end = name.data() + name.size();
+  return std::from_chars(name.data(), end, run).ptr == end ? run : 0;
+}
+
+std::filesystem::path record_of(RunId run) {
+  const auto path = Home::from_environment().run_folder(run) / remote::kRecordFile;
+  if (!exists(path)) throw WrongCall("`{}` is neither a file nor a forwarded run.", run);
+  return path;
+}
+
+/// The files of these names, or else of runs with these numbers. For none, the latest run's.
+std::vector<std::filesystem::path> find_records(std::vector<std::filesystem::path> names) {
+  for (std::filesystem::path& name : names) {
+    if (const RunId run = run_in(name); run > 0 && !exists(name)) name = record_of(run);
+  }
+  if (!names.empty()) return names;
+  RunId latest = 0;
+  std::error_code absent;
+  const auto runs = Home::from_environment().run_folder(0).parent_path();
+  for (const auto& entry : std::filesystem::directory_iterator(runs, absent)) {
+    if (!exists(entry.path() / remote::kRecordFile)) continue;
+    latest = std::max(latest, run_in(entry.path().filename()));
+  }
+  if (latest == 0)
+    throw WrongCall("No run was forwarded yet. Name a record, or use `gantry exec`.");
+  tell(fmt::format("This is run {}, the latest that was forwarded.", latest));
+  return {record_of(latest)};
 }
 
 cost::Record read_run(const std::filesystem::path& path) {
@@ -74,15 +110,18 @@ cost::Record read_run(const std::filesystem::path& path) {
   std::vector<cost::Exchange> exchanges;
   double seconds = 0;
   for (int server = 0; server < std::ssize(devices); ++server) {
-    const double started = seconds_in(devices[server].started);
-    seconds = std::max(seconds, seconds_in(devices[server].ended) - started);
+    const Exact started = devices[server].started;
+    seconds = std::max(seconds, seconds_in(devices[server].ended - started));
     for (const cuda::Phase& phase : devices[server].phases) {
-      const double end = seconds_in(phase.end) - started;
-      const double start = std::max(seconds_in(phase.start) - started,
-                                    end - seconds_in(phase.sending) - seconds_in(phase.waiting));
-      exchanges.push_back({server, start, end, seconds_in(phase.serving),
-                           seconds_in(phase.answering), phase.calls, phase.round_trips,
-                           Bytes{phase.bytes_sent}, Bytes{phase.bytes_received}});
+      // A thread may have begun to wait before another's reply opened the phase. Where threads'
+      // times are added up, they can exceed the time that passed.
+      const Exact end = phase.end - started, asked = end - phase.waiting;
+      Exact earliest = phase.start - started;
+      if (phase.round_trips == 1) earliest = std::min(earliest, asked);
+      exchanges.push_back(
+          {server, seconds_in(std::max(earliest, asked - phase.sending)), seconds_in(end),
+           seconds_in(std::min<Exact>(phase.serving, end - earliest)), seconds_in(phase.answering),
+           phase.calls, phase.round_trips, Bytes{phase.bytes_sent}, Bytes{phase.bytes_received}});
     }
   }
   try {
@@ -149,7 +188,8 @@ std::string savings_text(const Study& study, const Cluster& cluster) {
       cluster.idle_gpu_watts, cluster.node_watts, 100 * cluster.most_load);
 }
 
-int show_cost(const Request& request) {
+int show_cost(Request request) {
+  request.records = find_records(request.records);
   const auto& sizes = request.sizes;
   if (!sizes.empty() && sizes.size() != request.records.size()) {
     throw WrongCall("--sizes has {} for {}. Give one for each, in the same order.",
@@ -206,8 +246,10 @@ Command cost_command() {
   Command command{
       "cost",
       "Predict what a remote GPU costs a CUDA program on other networks, and what sharing saves.",
-      {{"RECORD", "FILE", "What `gantry exec --record` wrote, for each problem size",
-        [request](Text path) { request->records.emplace_back(path); }, true, true},
+      {{"RECORD", "FILE",
+        "For each problem size, a run's number or what `gantry exec --record` wrote (default: the "
+        "latest forwarded run)",
+        [request](Text path) { request->records.emplace_back(path); }, false, true},
        {"--sizes", "LIST",
         "The records' problem sizes, like 1000,8000 (default: their local times)",
         [request](Text list) {

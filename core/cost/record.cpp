@@ -26,7 +26,8 @@ Record::Record(double seconds, std::vector<Exchange> exchanges)
     for (const auto count : {each.calls, each.round_trips, each.sent.count, each.received.count}) {
       is_possible &= count >= 0 && (counts += count) <= kMostInAll;
     }
-    has_sums |= each.round_trips > 1;
+    // A handshake has several round trips too, but no call.
+    has_sums |= each.round_trips > 1 && each.calls > 0;
     lengths += each.length();
     seconds_ = std::max(seconds_, each.end);
   }

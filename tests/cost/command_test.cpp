@@ -52,6 +52,26 @@ TEST_F(CostCommand, GivesSavingsFromTheUsersPrices) {
   EXPECT_EQ(prediction.at("saving").at("money"), 11000);
 }
 
+TEST_F(CostCommand, ThreadsThatWaitTogetherForOneGpuCountOnce) {
+  const auto section = std::make_unique<cuda::RecordSection>();
+  section->magic = cuda::RecordSection::kMagic;
+  section->ended = 1s;
+  // Two threads wait for the same second: as they are recorded, and added up as in a long run.
+  for (const bool is_summed : {false, true}) {
+    section->phases[0] = {0s, 1s, 1, 1, 0, 0, {}, 1s, 1s, 1s};
+    section->phases[1] = {1s, 1s, 1, 1, 0, 0, {}, 1s, 1s, 1s};
+    if (is_summed) section->phases[0] += section->phases[1];
+    section->count = is_summed ? 1 : 2;
+    std::ofstream(folder / "run").write(reinterpret_cast<char*>(section.get()), sizeof *section);
+    const auto json =
+        nlohmann::json::parse(gantry({"cost", "run", "--network", "1Gbit/s:50ms", "--json"}).out);
+    EXPECT_NEAR(json.at("runs").at(0).at("local_seconds").get<double>(), 1, 1e-6);
+    if (is_summed) continue;
+    const auto& prediction = json.at("networks").at(0).at("predictions").at(0);
+    EXPECT_NEAR(prediction.at("seconds").get<double>(), 1.1, 1e-6);
+  }
+}
+
 TEST_F(CostCommand, RefusesAWrongCallAndKeepsTheRecord) {
   record("run", 8ms);
   for (const auto& [option, value, cause] : {std::array{"--sizes", "1,2", "2 sizes for 1 record"},

@@ -52,9 +52,16 @@ TEST(Replay, ThreadsThatWaitTogetherPayTheLatencyOnceAndShareTheBandwidth) {
   EXPECT_NEAR(seconds_over(kSlow, {1, {upload(0, 1e-5, 0), upload(0, 1e-5, 1)}}), 3.02, 1e-4);
 }
 
+TEST(Replay, AHandshakeDoesNotPutThreadsInARow) {
+  Exchange handshake = wait(0, 0);
+  handshake.round_trips = 3;
+  const Record record(5, {handshake, wait(1, 1, 0), wait(1, 1, 1)});
+  EXPECT_NEAR(seconds_over(kSlow, record), 5 + 0.06 + 0.02, kExact);
+}
+
 TEST(Replay, ALongRunsSumsCostWhatTheirPartsWould) {
   Exchange first = wait(5, 4, 0), second = wait(6, 4, 1);
-  first.round_trips = second.round_trips = 100;
+  first.calls = second.calls = first.round_trips = second.round_trips = 100;
   EXPECT_NEAR(seconds_over(kSlow, {10, {first, second}}), 10 + 200 * 0.02, kExact);
 }
 
