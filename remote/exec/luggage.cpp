@@ -33,7 +33,8 @@ fs::path straightened(const fs::path& path, const fs::path& folder) {
   if (!path.is_absolute() || is_within(path, folder)) return path;
   fs::path start;
   for (auto part = path.begin(); part != path.end(); ++part) {
-    if (std::error_code ignored; !fs::equivalent(start /= *part, folder, ignored)) continue;
+    start /= *part;
+    if (std::error_code ignored; !fs::equivalent(start, folder, ignored)) continue;
     for (start = folder; ++part != path.end();) start /= *part;
     return start;
   }
