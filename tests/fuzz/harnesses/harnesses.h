@@ -24,6 +24,7 @@ bool accepts(const Harness& harness, const std::string& bytes);
 // For the harnesses themselves.
 
 Harness dicom_harness();
+Harness programs_harness();
 std::vector<Harness> imaging_harnesses();
 std::vector<Harness> text_harnesses();
 
