@@ -21,6 +21,15 @@ inline int maker_of(const Workflow& workflow, std::string_view file) {
   return -1;
 }
 
+inline bool is_derived(const std::filesystem::path& file) {
+  return std::ranges::count(kDerivedFiles, file.native()) > 0;
+}
+
+inline bool makes_report(const Stage& stage) {
+  return stage.is_builtin() &&
+         std::ranges::count(stage.outputs, std::filesystem::path(kReportFile)) > 0;
+}
+
 /// Whether the surfaces need the stage, and the volumes do not.
 inline bool is_only_for_surfaces(const Workflow& workflow, int stage) {
   const auto leads_to = [&](std::string_view file) {
