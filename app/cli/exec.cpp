@@ -117,6 +117,7 @@ class Exec {
     lease_ = host::open_lease(
         home_,
         {std::string(is_task_ ? kExecOfStage : "exec"), {stage()}, request_.words[0], nodes_});
+    asked_ = Clock::now();
     lease_->ask(wish_, request_.gpus);
     Exit exit{kSomeFailed};
     try {
@@ -246,15 +247,14 @@ class Exec {
   }
 
   bool wait_for_shares() {
-    const Moment start = Clock::now();
-    Moment told = start;
+    Moment told = asked_;
     for (std::string last; !is_cancelled_ && stopped_by_ == 0;) {
       look(kGlance);
       const Share& share = shares_.at(0);
       if (share.is_held()) return !is_cancelled_ && stopped_by_ == 0;
       if (share.state != State::kWaiting) throw Error("`{}` {}", name(), share.why);
       const bool is_heard = !share.why.empty();
-      const auto waited = Clock::now() - start;
+      const auto waited = Clock::now() - asked_;
       if (request_.patience && waited > *request_.patience &&
           (is_heard || waited > kPatienceWithEngine)) {
         throw Error("`{}` got no GPU within {}. It {}.", name(),
@@ -265,7 +265,7 @@ class Exec {
       // The figures in a reason may change all the time.
       if (share.why == last || Clock::now() - told < (last.empty() ? kSilentWait : 1min)) continue;
       tell(fmt::format("Run {} is queued: `{}` {}.", lease_->run(), name(), last = share.why));
-      if (told == start && wish_.takes_free_gpu_memory && !share.why.starts_with("waits")) {
+      if (told == asked_ && wish_.takes_free_gpu_memory && !share.why.starts_with("waits")) {
         tell("It waits for a GPU that is half free. With `--gpu-memory SIZE`, less will do.");
       }
       told = Clock::now();
@@ -309,8 +309,17 @@ class Exec {
     return exit;
   }
 
-  remote::StartedGuest start_guest(const Share& share, const remote::Guest& guest,
+  remote::StartedGuest start_guest(const Share& share, remote::Guest guest,
                                    const std::stop_token& stop) {
+    guest.while_waiting = [&, is_told = false]() mutable {
+      if (request_.patience && Clock::now() - asked_ > *request_.patience) {
+        throw Error("Another desktop still held its GPU after {}.",
+                    format_duration(*request_.patience));
+      }
+      if (std::exchange(is_told, true)) return;
+      tell(fmt::format("Run {} is queued: another desktop holds {}.", lease_->run(),
+                       place_of(share)));
+    };
     return host::start_guest(*lease_, share, guest, stop, is_forwarded() ? nullptr : meter_);
   }
 
@@ -416,6 +425,7 @@ class Exec {
   bool states_need_ = false;
 
   std::unique_ptr<Lease> lease_;
+  Moment asked_;
   remote::Reins reins_;
   std::vector<Share> shares_;
   bool is_cancelled_ = false;

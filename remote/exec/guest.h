@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -30,6 +31,8 @@ struct Guest {
   GuestFiles files{};
   std::vector<Share> more_shares{};  ///< That it uses, on the same machine.
   bool needs_address = false;        ///< It is not started without a `StartedGuest::address`.
+  /// Called each second while other desktops hold its share. It may throw `Error`, to give up.
+  std::function<void()> while_waiting = [] {};
 };
 
 struct StartedGuest {

@@ -33,7 +33,7 @@ bool has_hung_up(int milliseconds) {
 /// The guest's part of the machine, which the daemon counts for as long as this lives.
 class Hold {
  public:
-  Hold(Descriptor daemon, wire::Hold hold) {
+  Hold(Descriptor daemon, wire::Hold hold, Packets& packets) {
     auto stream = std::make_unique<Stream>(std::move(daemon));
     if (!stream->find_line(kGreeting, 1min)) throw Error("Its agent does not answer.");
     link_ = std::make_unique<Link>(std::move(stream));
@@ -41,7 +41,14 @@ class Hold {
     hold.set_process(getpid());
     *request.mutable_hold() = std::move(hold);
     link_->send({request.SerializeAsString()});
-    const auto frame = link_->receive([](Duration) { return !has_hung_up(0); });
+    auto told = std::chrono::steady_clock::now();
+    const auto frame = link_->receive([&](Duration) {
+      if (const auto time = std::chrono::steady_clock::now(); time - told > 1s) {
+        told = time;
+        packets.send(Packet::Kind::kWaiting);
+      }
+      return !has_hung_up(0);
+    });
     if (!frame) throw Error("Its agent has ended, or is older. Try again once it has been idle.");
     const auto reply = parse<wire::Reply>(*frame);
     if (!reply.has_folder()) throw Error("{}", reply.fault());
@@ -92,6 +99,7 @@ Launch launch_of(const wire::Start& start, const fs::path& folder) {
 }
 
 int run_guest(Packets& packets, const wire::Start& start, const fs::path& folder) {
+  packets.send(Packet::Kind::kAdmitted);
   receive_files(packets, [&](const fs::path& name, bool) { return folder / name; });
   const Launch launch = launch_of(start, folder);
   wire::Started started;
@@ -128,7 +136,9 @@ int host_guest(const std::function<Descriptor()>& reach_daemon) {
     std::signal(SIGPIPE, SIG_IGN);
     packets.send(Packet::Kind::kRoute, own_route().SerializeAsString());
     const auto start = packets.receive().as<wire::Start>(Packet::Kind::kStart);
-    if (daemon) return run_guest(packets, start, Hold(std::move(daemon), start.hold()).folder());
+    if (daemon) {
+      return run_guest(packets, start, Hold(std::move(daemon), start.hold(), packets).folder());
+    }
     const TemporaryFolder folder;
     const std::shared_ptr<void> clean_up(nullptr, [&](void*) { remove_tree(folder.path()); });
     return run_guest(packets, start, folder.path());

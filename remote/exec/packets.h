@@ -16,11 +16,13 @@ namespace gantry::remote {
 
 struct Packet {
   enum class Kind : char {
-    kRoute = 'H',    ///< A `wire::Route`, with which the machine begins.
-    kStart = 'S',    ///< A `wire::Start`.
-    kStarted = 'R',  ///< A `wire::Started`.
-    kFault = 'X',    ///< A sentence. Nothing follows.
-    kEntry = 'F',    ///< A `wire::Entry`, which its `kPiece`s follow.
+    kRoute = 'H',     ///< A `wire::Route`, with which the machine begins.
+    kStart = 'S',     ///< A `wire::Start`.
+    kWaiting = 'W',   ///< Each second, while other desktops leave no room.
+    kAdmitted = 'M',  ///< The guest's files may follow.
+    kStarted = 'R',   ///< A `wire::Started`.
+    kFault = 'X',     ///< A sentence. Nothing follows.
+    kEntry = 'F',     ///< A `wire::Entry`, which its `kPiece`s follow.
     kPiece = 'P',
     kNoMoreFiles = 'N',
     // For a moved program.

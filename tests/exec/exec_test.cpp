@@ -180,6 +180,25 @@ TEST_F(Exec, WaitsForOtherProgramsToLeaveANodesGpus) {
   EXPECT_THAT(job.wait().out, HasSubstr("GPU-aaaa"));
 }
 
+TEST_F(Exec, SaysThatAnotherDesktopHoldsItsGpuAndWaitsNoLongerThanAsked) {
+  const Words most{"--node", "far", "--gpu-memory", "6GiB"};
+  add("far");
+  const Job holder = hold(most);
+  process_of(holder);
+  environment["GANTRY_HOME"] = folder / "other-home";
+  add("far");
+  Words impatient = most;
+  impatient.insert(impatient.end(), {"--wait", "2s", "true"});
+  // On a slow machine, the time is up before the node has answered.
+  EXPECT_THAT(exec(impatient).err,
+              ::testing::ContainsRegex("still held its GPU|got no GPU within"));
+  const Job waiter = hold(most);
+  EXPECT_TRUE(comes_to_hold(waiter.err, "another desktop holds GPU 0")) << read_text(waiter.err);
+  EXPECT_EQ(read_text(waiter.out), "");
+  open_gate();
+  EXPECT_EQ(holder.wait().code + waiter.wait().code, 0);
+}
+
 TEST_F(Exec, CancelAndSignalsEndARunningAndAQueuedProgram) {
   install_gpus();
   const Job running = hold({"--gpus", "2"});
