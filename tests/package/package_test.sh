@@ -178,7 +178,7 @@ HasAManualPageWithEveryOption() {
   for command in $("$tree/bin/gantry" --help | sed -n '/^SUBCOMMANDS/,$ s/^  \([a-z]\+\) .*/\1/p'); do
     sed -n "/^.SS gantry $command\$/,/^.S[SH]/p" page >section
     expect_in section "^gantry $command"
-    for option in $("$tree/bin/gantry" "$command" --help | grep -oP '^ +(-\w, +)?\K--(?!help)[a-z-]+'); do
+    for option in $("$tree/bin/gantry" "$command" --help | grep -oP '^(  -\w, +| {10})\K--(?!help)[a-z-]+'); do
       expect_in section "^(-., )?$option( |\$)"
       ((++count))
     done

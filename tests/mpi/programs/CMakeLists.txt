@@ -1,5 +1,5 @@
 # Built as a user's are: by Open MPI's wrappers and the system's compilers.
-foreach(pair "mpicc;conformance.c" "mpicc;scenarios.c" 
+foreach(pair "mpicc;conformance.c" "mpicc;scenarios.c"
     "mpicxx;bindings.cxx;-Wl,--disable-new-dtags,-rpath,${GANTRY_OPEN_MPI}/lib/../..")
   list(POP_FRONT pair compiler source)
   cmake_path(GET source STEM name)

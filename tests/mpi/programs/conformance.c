@@ -108,7 +108,7 @@ static void send_modes(void) {
   MPI_Buffer_attach(space, sizeof space);
   MPI_Bsend(&out[3], 1, MPI_INT, right, 4, WORLD);
   MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
-  MPI_Buffer_detach(&given, &room);
+  MPI_Buffer_detach((void*)&given, &room);
   SHOW("modes", in[0], in[1], in[2], in[3], given == space, room);
 
   MPI_Recv_init(in, 1, MPI_INT, left, 5, WORLD, &requests[0]);
@@ -158,7 +158,10 @@ static void completions(void) {
 }
 
 static int handled;
-static void handler(MPI_Comm* comm, int* code, ...) { handled = *code; }
+static void handler(MPI_Comm* comm, int* code, ...) {
+  (void)comm;
+  handled = *code;
+}
 
 static void errors(void) {
   MPI_Comm comm;
@@ -336,6 +339,7 @@ static void movements(MPI_Comm comm) {
 
 /// Composes maps x -> a x + b, which does not commute. Each item has a gap between a and b.
 static void compose(void* first, void* second, int* count, MPI_Datatype* type) {
+  (void)type;
   for (int *f = first, *g = second, i = 0; i < *count; ++i, f += 3, g += 3) {
     g[2] = (f[0] * g[2] + f[2]) % 1009;
     g[0] = f[0] * g[0] % 1009;
@@ -354,7 +358,7 @@ static void reductions(void) {
   struct {
     double value;
     int index;
-  } own[2] = {{rank % 3, rank}, {-rank / 2, rank}}, best[2];
+  } own[2] = {{rank % 3, rank}, {-(rank & ~1) / 2.0, rank}}, best[2];
   for (int i = 0; i < 2; ++i) {
     MPI_Allreduce(own, best, 2, MPI_DOUBLE_INT, i ? MPI_MINLOC : MPI_MAXLOC, WORLD);
     SHOW("location", best[0].value, best[0].index, best[1].value, best[1].index);
@@ -404,6 +408,7 @@ static void show_comm(const char* name, MPI_Comm comm) {
 }
 
 static int forget(MPI_Comm comm, int key, void* value, void* state) {
+  (void)comm, (void)key, (void)state;
   say("deleted %s\n", (char*)value);
   return MPI_SUCCESS;
 }
@@ -417,9 +422,9 @@ static void communicators(void) {
   MPI_Comm_create_keyval(MPI_COMM_DUP_FN, forget, &key, NULL);
   MPI_Comm_set_attr(WORLD, key, "mark");
   MPI_Comm_dup(WORLD, &twin), show_comm("duplicate", twin);
-  MPI_Comm_get_attr(twin, key, &value, &flag), SHOW(value, flag);
+  MPI_Comm_get_attr(twin, key, (void*)&value, &flag), SHOW(value, flag);
   MPI_Comm_delete_attr(WORLD, key);
-  MPI_Comm_get_attr(WORLD, MPI_TAG_UB, &bound, &flag), SHOW("tags", flag, *bound >= 32767);
+  MPI_Comm_get_attr(WORLD, MPI_TAG_UB, (void*)&bound, &flag), SHOW("tags", flag, *bound >= 32767);
   MPI_Comm_split(WORLD, 0, -rank, &reversed), show_comm("reversed", reversed);
 
   refill();

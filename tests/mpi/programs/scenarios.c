@@ -1,6 +1,6 @@
 // Small programs that wait, die and misbehave, chosen by the first argument. They run in a folder
 // of their own, where a file marks what has happened in an earlier process.
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(readability-identifier-naming)
 #include <fcntl.h>
 #include <glob.h>
 #include <mpi.h>
@@ -107,11 +107,11 @@ static void differ(void) {
 static int has_own_machine;
 
 /// Stands in for the C library's, so that each process can seem to be on another machine.
-__attribute__((visibility("default"))) int gethostname(char* name, size_t room) {
+__attribute__((visibility("default"))) int gethostname(char* name, size_t len) {
   struct utsname real;
   uname(&real);
-  has_own_machine ? snprintf(name, room, "machine-of-%d", getpid())
-                  : snprintf(name, room, "%s", real.nodename);
+  has_own_machine ? snprintf(name, len, "machine-of-%d", getpid())
+                  : snprintf(name, len, "%s", real.nodename);
   return 0;
 }
 
@@ -230,7 +230,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(WORLD, &rank);
   PMPI_Comm_size(WORLD, &size);
   left = (rank + size - 1) % size, right = (rank + 1) % size;
-  number = argc > 2 ? atoi(argv[2]) : 0;
+  number = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
   for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; ++i) {
     if (strcmp(argv[1], scenarios[i].name) == 0) scenarios[i].run();
   }
