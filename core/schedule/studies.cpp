@@ -62,6 +62,7 @@ class Draft {
   /// Tasks that were started under other limits must still fit.
   void finish() {
     for (const Column column : kColumns) keep_large_ones_apart(column);
+    keep_home_apart();
     std::vector<std::int64_t>& capacities = study_.problem.capacities;
     for (std::size_t i = 0; i < capacities.size(); ++i) {
       std::int64_t held = 0;
@@ -100,6 +101,21 @@ class Draft {
     if (bins_[column] < 2 || std::ranges::none_of(study_.problem.jobs, is_large)) return;
     study_.problem.capacities.push_back(bins_[column]);
     for (planner::Job& job : study_.problem.jobs) job.needs.push_back(is_large(job) ? 1 : 0);
+  }
+
+  /// A home that only runs its own steps has no core for the others, and they have none for those.
+  /// Otherwise a plan leaves all the work at home for the end, while the nodes stand idle.
+  void keep_home_apart() {
+    const std::vector<Terms>& terms = run_.order().terms;
+    if (terms.empty() || !terms[0].is_closed) return;
+    constexpr int kCpu = static_cast<int>(Column::kCpu);
+    std::vector<std::int64_t>& capacities = study_.problem.capacities;
+    capacities.push_back(run_.order().nodes[0].total()[Column::kCpu]);
+    capacities[kCpu] -= std::min(capacities[kCpu], capacities.back());
+    for (std::size_t i = 0; planner::Job& job : study_.problem.jobs) {
+      const bool is_at_home = run_.step(study_.tasks[i++]).at_home;
+      job.needs.push_back(is_at_home ? std::exchange(job.needs[kCpu], 0) : 0);
+    }
   }
 
   bool find_parents(const TaskKey& task, std::vector<int>& after) {

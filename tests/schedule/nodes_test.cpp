@@ -96,6 +96,18 @@ TEST_P(OnNodes, TheInputsOfWaitingTasksGoAheadOnceAndTheTasksFollowThem) {
 INSTANTIATE_TEST_SUITE_P(Policies, OnNodes,
                          ::testing::Values(Policy::kInterWorkflow, Policy::kBatch, Policy::kAuto));
 
+TEST(Nodes, WorkAtHomeIsDoneWhileTheNodeStillComputes) {
+  Playground ground(Policy::kAuto, node_with(1));
+  RunOrder order = three_nodes(Policy::kAuto, {{true}, {}});
+  order.nodes.pop_back();
+  ground.scheduler.revise_run(1, order);
+  Work work = *chain({{cores(1), 1}, {cores(1), 20}, {cores(1), 9}, {cores(1), 1}, {cores(1), 5}});
+  work.steps.front().at_home = work.steps.back().at_home = true;
+  ground.add(std::make_shared<Work>(work), 4);
+  // The node's own work, and one scan's at home before and after it.
+  EXPECT_EQ(ground.play(), seconds(1 + 4 * 30 + 5));
+}
+
 TEST(Nodes, ANodeThatHasSlowedDownIsPassedOver) {
   Playground ground(Policy::kAuto, node_with(1));
   ground.scheduler.revise_run(1, three_nodes(Policy::kAuto));
