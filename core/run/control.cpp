@@ -60,7 +60,7 @@ class Conversation {
     }
     leave();
     if (verb == "lease") {
-      const Node machine =
+      Node machine =
           engine_.open_lease(request.at("run"), request.at("machine"), request.at("shares"));
       lease_ = request.at("run").get<RunId>();
       return machine;
