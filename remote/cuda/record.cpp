@@ -45,7 +45,8 @@ std::vector<DeviceRecord> read_record(const std::filesystem::path& file) {
     device.phases.assign(section->phases.begin(), section->phases.begin() + section->count);
     if (!device.phases.empty()) device.total.start = device.phases.front().start;
     for (const Phase& phase : device.phases) {
-      if (!is_in_range(phase) || !is_in_range(device.total += phase)) throw damaged(file);
+      if (!is_in_range(phase) || !is_in_range(device.total)) throw damaged(file);
+      device.total += phase;
     }
   }
   return devices;

@@ -36,8 +36,8 @@ StartedGuest start_guest(std::unique_ptr<Stream> stream, const Share& share, con
     }
     write(guest.arguments, environment, start);
     packets.send(Packet::Kind::kStart, start.SerializeAsString());
-    Packet::Kind kind{};
-    while ((kind = packets.receive().kind) == Packet::Kind::kWaiting) guest.while_waiting();
+    Packet::Kind kind = packets.receive().kind;
+    for (; kind == Packet::Kind::kWaiting; kind = packets.receive().kind) guest.while_waiting();
     if (kind != Packet::Kind::kAdmitted) throw Nonsense("form");
     send_files(packets, guest.files);
     started = packets.receive().as<wire::Started>(Packet::Kind::kStarted);
