@@ -36,7 +36,9 @@ sanitize() {
   reports=$build/reports
   rm -rf "$reports" && mkdir "$reports"
   options="log_path='$reports/report':print_stacktrace=1"
-  ASAN_OPTIONS=$options:verify_asan_link_order=0 UBSAN_OPTIONS=$options TSAN_OPTIONS=$options \
+  # Protobuf's headers mark the spare room in its arrays, and its library, built without ASan, does not.
+  ASAN_OPTIONS=$options:verify_asan_link_order=0:detect_container_overflow=0 \
+    UBSAN_OPTIONS=$options TSAN_OPTIONS=$options \
     "$(environment build)/bin/ctest" --test-dir "$build" --output-on-failure --no-tests=error \
     -L "^($(IFS='|' && echo "${folders[*]}"))\$" || status=$?
   if grep -rl SUMMARY "$reports" >&2; then die "the sanitizer wrote the reports above"; fi
