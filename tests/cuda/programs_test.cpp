@@ -174,9 +174,11 @@ TEST(Forwarding, SendsAModuleAgainOnlyIfItsCopyIsDamaged) {
   };
   const std::int64_t first = bytes_sent();
   const fs::path copy = *fs::directory_iterator(cache / "modules");
-  EXPECT_LE(bytes_sent() + static_cast<std::int64_t>(fs::file_size(copy)), first);
+  // The count of batches, each with a few bytes of its own, depends on the timing.
+  const std::int64_t module = fs::file_size(copy), slack = module / 2;
+  EXPECT_NEAR(bytes_sent(), first - module, slack);
   write_all(open_file(copy, O_WRONLY | O_APPEND), "x", copy);
-  EXPECT_EQ(bytes_sent(), first);
+  EXPECT_NEAR(bytes_sent(), first, slack);
 }
 
 TEST(Forwarding, SaysWhenTheNodeHasNoDriver) {
