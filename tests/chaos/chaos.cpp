@@ -120,7 +120,7 @@ class Saboteur {
   }
 
   void harass(Process& engine) {
-    while (has_kills_left()) {
+    for (bool spares_engine = random_() % 2 == 0; has_kills_left();) {
       const auto moment = Clock::now() + std::exponential_distribution()(random_) * mean_gap_;
       while (Clock::now() < moment && !engine.has_ended()) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -129,9 +129,10 @@ class Saboteur {
       std::erase_if(tasks, [&](const Running& task) { return task.parent != engine.group(); });
       for (const Running& task : tasks) groups_.insert(task.id);
       if (engine.has_ended()) return;
-      if (random_() % 2 == 0) return engine.signal(SIGKILL);
+      if (!spares_engine) return engine.signal(SIGKILL);
       if (!tasks.empty() && kill(tasks[random_() % tasks.size()].id, SIGKILL) == 0) {
         ++report_.task_kills;
+        spares_engine = random_() % 2 == 0;
       }
     }
   }
