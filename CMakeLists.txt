@@ -18,6 +18,10 @@ set(CMAKE_CUDA_STANDARD 20)
 # Static, so that the programs start on a machine without a driver.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a source's time goes on its headers, so a target's sources are compiled in batches.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # A pack carries its libraries in lib/.
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
@@ -31,6 +35,11 @@ set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+# GCC takes a batched source for a header, whose unnamed namespace would be a fault.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# A program holds and loads only what it calls.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections>")
+add_link_options(LINKER:--as-needed,--gc-sections)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 include(packaging/cmake/dependencies.cmake)

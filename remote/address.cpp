@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kAfterScheme = "://";
-constexpr int kHighestPort = 65535, kMostCores = 65536;
+constexpr int kHighestPort = 65535;
 constexpr std::size_t kLongestAddress = 4096;
 
 std::string unescaped(std::string_view text) {

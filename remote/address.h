@@ -11,6 +11,8 @@
 
 namespace gantry::remote {
 
+inline constexpr int kMostCores = 65536;  ///< Of one machine.
+
 struct Address {
   // None of these three can be taken for an option or a shell word. No host means this machine.
   std::string user{}, host{};

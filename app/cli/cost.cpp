@@ -29,7 +29,7 @@ constexpr int kMostNodes = 1'000'000;
 constexpr std::size_t kMostLinks = 12;  ///< As many as the plot has colours.
 constexpr double kLeastAmount = 1e-9, kMostAmount = 1e15;
 
-struct Request {
+struct CostOptions {
   std::vector<std::filesystem::path> records;
   std::vector<double> sizes;
   std::vector<cost::Link> links;
@@ -57,7 +57,7 @@ double positive(double amount, Text text) {
 
 double parse_share(Text text) { return positive(network::parse_percentage(text), text); }
 
-std::optional<Cluster> cluster_of(const Request& request) {
+std::optional<Cluster> cluster_of(const CostOptions& request) {
   if (request.cluster_options.empty()) return {};
   for (const std::string_view needed : {"--nodes", "--busy", "--gpu-price", "--energy-price"}) {
     if (std::ranges::count(request.cluster_options, needed) > 0) continue;
@@ -188,7 +188,7 @@ std::string savings_text(const Study& study, const Cluster& cluster) {
       cluster.idle_gpu_watts, cluster.node_watts, 100 * cluster.most_load);
 }
 
-int show_cost(Request request) {
+int show_cost(CostOptions request) {
   request.records = find_records(request.records);
   const auto& sizes = request.sizes;
   if (!sizes.empty() && sizes.size() != request.records.size()) {
@@ -209,7 +209,7 @@ int show_cost(Request request) {
   return kAllDone;
 }
 
-void add_cluster_options(std::vector<Option>& options, Request& request) {
+void add_cluster_options(std::vector<Option>& options, CostOptions& request) {
   const auto add = [&](Text name, Text value, Text help, const std::function<void(Text)>& take) {
     options.push_back({name, value, help, [&request, name, take](Text text) {
                          take(text);
@@ -242,7 +242,7 @@ void add_cluster_options(std::vector<Option>& options, Request& request) {
 }  // namespace
 
 Command cost_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<CostOptions>();
   Command command{
       "cost",
       "Predict what a remote GPU costs a CUDA program on other networks, and what sharing saves.",

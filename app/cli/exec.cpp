@@ -38,7 +38,7 @@ constexpr std::array kCarriedSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, 
 /// The rest of the environment stays here, since it may hold secrets.
 constexpr std::array kCarriedVariables{"CUDA_", "CUBLAS_", "OMP_", "LC_", "LANG=", "TZ=", "TERM="};
 
-struct Request {
+struct ExecOptions {
   std::vector<std::string> words, nodes;
   int gpus = 1;
   TableRow cells;
@@ -92,7 +92,7 @@ void prepare_record(const fs::path& path) {
 class Exec {
  public:
   /// Throws `Error` for what is wrong with the request itself.
-  explicit Exec(const Request& request) : request_(request), nodes_(request.nodes) {
+  explicit Exec(const ExecOptions& request) : request_(request), nodes_(request.nodes) {
     if (request.forwards && request.moves) throw Error("Give `--forward` or `--move`, not both.");
     if (nodes_.empty()) {
       nodes_.emplace_back(kLocalNode);
@@ -414,7 +414,7 @@ class Exec {
     tell("The run's traffic could not be recorded. " + cause_of(error));
   }
 
-  const Request& request_;
+  const ExecOptions& request_;
   const Home home_ = Home::from_environment();
   const bool is_task_ = std::getenv("GANTRY_THREADS") != nullptr;
   std::vector<std::string> nodes_;
@@ -438,7 +438,7 @@ class Exec {
   std::string remark_;
 };
 
-int exec(const Request& request) {
+int exec(const ExecOptions& request) {
   const auto own = blaming_the_call([&] { return std::make_unique<Exec>(request); });
   return exit_as(own->run());
 }
@@ -455,8 +455,8 @@ void add_variable(Environment& variables, const std::string& text) {
 
 Command exec_command() {
   using Text = const std::string&;
-  const auto request = std::make_shared<Request>();
-  Request& r = *request;
+  const auto request = std::make_shared<ExecOptions>();
+  ExecOptions& r = *request;
   return {
       "exec",
       "Run a CUDA program on a GPU that has room, here or on a node.",

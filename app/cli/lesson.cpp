@@ -12,11 +12,11 @@ namespace {
 
 using namespace lessons;
 
-enum class Format { kText, kSteps, kHtml, kSvg };
+enum class LessonFormat { kText, kSteps, kHtml, kSvg };
 
-struct Request {
+struct LessonOptions {
   std::optional<std::filesystem::path> file;
-  Format format = Format::kText;
+  LessonFormat format = LessonFormat::kText;
   std::optional<Duration> time;
 };
 
@@ -66,21 +66,21 @@ std::string to_steps(const Race& race) {
   return text;
 }
 
-int play_lesson(const Request& request) {
-  if (request.time && request.format != Format::kSvg)
+int play_lesson(const LessonOptions& request) {
+  if (request.time && request.format != LessonFormat::kSvg)
     throw WrongCall("--at goes with `--format svg`.");
-  if (!request.file && request.format != Format::kText)
+  if (!request.file && request.format != LessonFormat::kText)
     throw WrongCall("Name a lesson. `gantry lesson` lists them.");
   if (!request.file) return list_lessons();
   const Race played = blaming_the_call([&] { return race(read_lesson(*request.file)); });
-  print(request.format == Format::kText    ? to_text(played)
-        : request.format == Format::kSteps ? to_steps(played)
-        : request.format == Format::kHtml
+  print(request.format == LessonFormat::kText    ? to_text(played)
+        : request.format == LessonFormat::kSteps ? to_steps(played)
+        : request.format == LessonFormat::kHtml
             ? to_html(played)
             : draw_slide(played, request.time.value_or(played.steps().back())).svg);
   const std::vector<std::string> faults = failed_checks(played);
   for (const std::string& fault : faults) tell(fault);
-  if (faults.empty() && request.format == Format::kText) {
+  if (faults.empty() && request.format == LessonFormat::kText) {
     const std::size_t checks = played.lesson->checks.size();
     tell(checks == 0
              ? "The lesson has no `check`, so its answer was not compared with the simulation."
@@ -93,7 +93,7 @@ int play_lesson(const Request& request) {
 
 Command lesson_command() {
   using Text = const std::string&;
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<LessonOptions>();
   return {
       "lesson",
       "Play a lesson, check its answer, or export it.",
@@ -101,7 +101,8 @@ Command lesson_command() {
         [request](Text name) { request->file = find_lesson(name); }},
        {"--format", "NAME", "text (the default), steps (each choice and its reason), html or svg",
         [request](Text name) {
-          request->format = static_cast<Format>(choose(name, {"text", "steps", "html", "svg"}));
+          request->format =
+              static_cast<LessonFormat>(choose(name, {"text", "steps", "html", "svg"}));
         }},
        {"--at", "TIME", "The moment that the SVG shows (default: the end)",
         [request](Text time) { request->time = parse_duration(time); }}},

@@ -22,7 +22,7 @@ constexpr std::array kOpenMpi{"libmpi.", "libmpi_cxx.", "libopen-pal.", "libopen
 constexpr double kMostSpeed = 1000;
 constexpr Duration kShortTick = 1ms, kTick = 50ms, kRecordEvery = 500ms;
 
-struct Request {
+struct MpirunOptions {
   int ranks = 0;
   Limits limits;
   std::vector<std::string> nodes;
@@ -49,7 +49,7 @@ remote::GuestFiles files_for(const fs::path& program, const std::string& name) {
   return files;
 }
 
-Crew::Terms terms_of(const Request& request, const fs::path& program) {
+Crew::Terms terms_of(const MpirunOptions& request, const fs::path& program) {
   Crew::Terms terms{request.nodes,
                     request.speeds,
                     request.ranks,
@@ -102,7 +102,7 @@ mpi::Verdict see_through(Lease& lease, mpi::Coordinator& coordinator, Crew::Term
       kSomeFailed, crew.is_cancelled() ? "The run was cancelled." : "The run was interrupted."});
 }
 
-int run_ranks(const Request& request) {
+int run_ranks(const MpirunOptions& request) {
   const std::vector<std::string>& arguments = request.settings.arguments;
   const fs::path program = blaming_the_call([&] { return runnable(arguments[0]); });
   Crew::Terms terms = blaming_the_call([&] { return terms_of(request, program); });
@@ -186,7 +186,7 @@ void take_speed(std::map<std::string, double>& speeds, const std::string& text) 
 
 Command mpirun_command() {
   using Text = const std::string&;
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<MpirunOptions>();
   mpi::Settings& settings = request->settings;
   return {
       "mpirun",

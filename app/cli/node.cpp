@@ -14,7 +14,7 @@
 namespace gantry::cli {
 namespace {
 
-struct Request {
+struct NodeOptions {
   std::string name, address;
   std::optional<RunId> run;
 };
@@ -49,7 +49,7 @@ void print_report(const host::NodeReport& report) {
   print(format_table(rows));
 }
 
-int add(const Request& request) {
+int add(const NodeOptions& request) {
   const bool has_person = isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
   tell(fmt::format("Connecting to `{}`, and copying the agent if it lacks it.", request.name));
   print_report(
@@ -61,7 +61,7 @@ int add(const Request& request) {
   return kAllDone;
 }
 
-int test(const Request& request) {
+int test(const NodeOptions& request) {
   print_report(host::test_node(home_with(request.name), request.name));
   return kAllDone;
 }
@@ -78,14 +78,14 @@ int list() {
   return kAllDone;
 }
 
-int remove(const Request& request) {
+int remove(const NodeOptions& request) {
   const std::string remark = host::remove_node(home_with(request.name), request.name);
   print(fmt::format("Removed `{}`.\n", request.name));
   if (!remark.empty()) tell(remark);
   return kAllDone;
 }
 
-int enable(const Request& request, bool is_enabled) {
+int enable(const NodeOptions& request, bool is_enabled) {
   host::enable_node(home_with(request.name), request.name, is_enabled);
   print(fmt::format("The window's queue {} `{}`.\n", is_enabled ? "now uses" : "no longer uses",
                     request.name));
@@ -95,7 +95,7 @@ int enable(const Request& request, bool is_enabled) {
   return kAllDone;
 }
 
-int use(const Request& request, bool is_used) {
+int use(const NodeOptions& request, bool is_used) {
   const Home home = request.name == kLocalNode ? Home::from_environment() : home_with(request.name);
   auto live = live_runs(home);
   Store store(home);
@@ -130,7 +130,7 @@ std::string summary_of(const KnownNode& known) {
 }
 
 Command node_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<NodeOptions>();
   const Option name{"NAME", "NAME", "The node",
                     [request](const std::string& text) { request->name = text; }, true};
   const Option new_name{

@@ -14,10 +14,10 @@ namespace {
 using simulate::Prediction;
 using simulate::Scenario;
 
-enum class Format { kText, kJson, kPerfetto, kSvg, kWorkflow, kTable };
+enum class PlanFormat { kText, kJson, kPerfetto, kSvg, kWorkflow, kTable };
 
-struct Request : PlanRequest {
-  Format format = Format::kText;
+struct PlanOptions : PlanRequest {
+  PlanFormat format = PlanFormat::kText;
 };
 
 /// Keeps the searches to their time on a machine that is slower than their steps allow for.
@@ -83,12 +83,12 @@ void print_text(const Scenario& scenario, const Prediction& prediction, bool com
                       {"Failures", simulate::failures_in_words(prediction)}}));
 }
 
-void print_profile(const Scenario& scenario, Format format) {
+void print_profile(const Scenario& scenario, PlanFormat format) {
   if (scenario.recipes.size() > 1 || scenario.recipes[0].workflow.has_builtins()) {
     throw Error("Only one workflow, without built-in stages, can be written as a profile.");
   }
   const Workflow& workflow = scenario.recipes[0].workflow;
-  print(format == Format::kTable ? profile_csv(workflow) : profile_toml(workflow));
+  print(format == PlanFormat::kTable ? profile_csv(workflow) : profile_toml(workflow));
 }
 
 /// A file's `seconds` are exact, so a table that gives a stage less of a rate does not slow it.
@@ -112,36 +112,36 @@ void let_table_lower_rates(Scenario& scenario) {
   }
 }
 
-void plan(const Request& request) {
+void plan(const PlanOptions& request) {
   Scenario scenario = scenario_for(request.subject);
   if (request.subject.table) let_table_lower_rates(scenario);
-  if (request.format == Format::kWorkflow || request.format == Format::kTable) {
+  if (request.format == PlanFormat::kWorkflow || request.format == PlanFormat::kTable) {
     return print_profile(scenario, request.format);
   }
   const Prediction prediction =
       predict_in_time(scenario, request.policy.value_or(Policy::kAuto),
                       request.time.value_or(simulate::Settings{}.planning));
-  if (request.format == Format::kText) return print_text(scenario, prediction, !request.policy);
+  if (request.format == PlanFormat::kText) return print_text(scenario, prediction, !request.policy);
   if (prediction.unfinished_scans > 0) tell("Simulated: " + failures_in_words(prediction) + ".");
-  if (request.format == Format::kJson) return print(simulate::to_json(scenario, prediction));
-  print((request.format == Format::kSvg ? to_svg : to_perfetto)(prediction.timeline));
+  if (request.format == PlanFormat::kJson) return print(simulate::to_json(scenario, prediction));
+  print((request.format == PlanFormat::kSvg ? to_svg : to_perfetto)(prediction.timeline));
 }
 
 }  // namespace
 
 Command plan_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<PlanOptions>();
   using Text = const std::string&;
   Command command{
       "plan",
       "Simulate a run and compare policies. Limits describe an imagined node, and --gpu-memory "
       "gives it a GPU.",
-      {{"--json", "", "As --format json", [request](Text) { request->format = Format::kJson; }},
+      {{"--json", "", "As --format json", [request](Text) { request->format = PlanFormat::kJson; }},
        {"--format", "NAME",
         "text (the default); the timeline as json, perfetto or svg; or the file's estimates as a "
         "workflow or a table",
         [request](Text name) {
-          request->format = static_cast<Format>(
+          request->format = static_cast<PlanFormat>(
               choose(name, {"text", "json", "perfetto", "svg", "workflow", "table"}));
         }}},
       [request] {

@@ -14,7 +14,7 @@ namespace {
 
 using tuning::Axis;
 
-struct Request : PlanRequest {
+struct SweepOptions : PlanRequest {
   Axis axis = Axis::kScans;
   std::string values;
   std::optional<std::filesystem::path> output;
@@ -32,7 +32,7 @@ std::vector<std::int64_t> parse_values(Axis axis, std::string_view list) {
   return values;
 }
 
-void sweep(const Request& request) {
+void sweep(const SweepOptions& request) {
   const auto output = request.output ? check_output(*request.output, request.subject) : "";
   tuning::Sweep wanted{request.axis, parse_values(request.axis, request.values)};
   if (request.policy) wanted.policies = {*request.policy};
@@ -49,7 +49,7 @@ void sweep(const Request& request) {
 }  // namespace
 
 Command sweep_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<SweepOptions>();
   using Text = const std::string&;
   Command command{
       "sweep",

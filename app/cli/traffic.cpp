@@ -19,7 +19,7 @@ namespace {
 using namespace network;
 using Rows = std::vector<std::vector<std::string>>;
 
-struct Request {
+struct TrafficOptions {
   std::string trace;
   Options options;
   std::optional<PowerPolicy> asked;  ///< Empty for `all`, or without --power.
@@ -27,7 +27,7 @@ struct Request {
   std::filesystem::path sheets, timeline;
 };
 
-Analysis analysis_of(const Request& request) {
+Analysis analysis_of(const TrafficOptions& request) {
   const std::string& name = request.trace;
   const bool is_run = !name.empty() && name.find_first_not_of("0123456789") == std::string::npos;
   if (std::filesystem::exists(name) || (!is_run && name != "latest")) {
@@ -39,7 +39,7 @@ Analysis analysis_of(const Request& request) {
   return analyse(timeline_of(store, find_run(store, id)), request.options);
 }
 
-const PolicyResult* featured_of(const Analysis& analysis, const Request& request) {
+const PolicyResult* featured_of(const Analysis& analysis, const TrafficOptions& request) {
   if (!request.has_power) return nullptr;
   if (!request.asked) return &analysis.policies[analysis.recommended];
   return &*std::ranges::find(analysis.policies, request.asked->kind,
@@ -101,7 +101,7 @@ std::string text_of(const Analysis& analysis) {
   return text + '\n' + analysis.recommendation + '\n';
 }
 
-int show_traffic(const Request& request) {
+int show_traffic(const TrafficOptions& request) {
   if (request.trace.empty()) throw WrongCall("Name a trace. See `gantry traffic --help`.");
   const auto checked = [&](const std::filesystem::path& path) {
     return blaming_the_call(
@@ -134,7 +134,7 @@ std::string topology_help() {
 
 Command traffic_command() {
   using Text = const std::string&;
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<TrafficOptions>();
   Options& options = request->options;
   return {
       "traffic",

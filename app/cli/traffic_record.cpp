@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr auto kRecorder = "libgantry-recorder.so";
 
-struct Request {
+struct RecordOptions {
   fs::path output;
   std::string clock = "wall";
   std::vector<std::string> command;
@@ -77,7 +77,7 @@ Exit run_in_foreground(std::vector<std::string> command) {
   return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{WEXITSTATUS(status)};
 }
 
-int record(const Request& request) {
+int record(const RecordOptions& request) {
   if (!exists(program_folder() / kRecorder)) {
     throw Error(
         "This Gantry was built without the MPI recorder. On Debian, install libopenmpi-dev and run "
@@ -108,7 +108,7 @@ int record(const Request& request) {
 
 Command traffic_record_command() {
   using Text = const std::string&;
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<RecordOptions>();
   return {"record",
           "Trace an unmodified Open MPI program, and write VEF.",
           {{"-o,--output", "FILE", "The trace to write",

@@ -11,12 +11,12 @@
 namespace gantry::cli {
 namespace {
 
-struct Request : PlanRequest {
+struct TuneOptions : PlanRequest {
   std::filesystem::path output;
   bool is_json = false;
 };
 
-void tune(const Request& request) {
+void tune(const TuneOptions& request) {
   const std::filesystem::path output = check_output(request.output, request.subject);
   if (request.policy == Policy::kUnrestricted)
     throw Error("The unrestricted policy ignores tables, so there is nothing to tune.");
@@ -46,7 +46,7 @@ void tune(const Request& request) {
 }  // namespace
 
 Command tune_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<TuneOptions>();
   Command command{
       "tune",
       "Search for the best restriction table that is safe, starting from --table if it is given.",

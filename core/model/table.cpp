@@ -97,9 +97,9 @@ std::string with_plain_percentage(std::string_view text) {
   return result;
 }
 
-class Reader {
+class TableReader {
  public:
-  Reader(const std::vector<std::string>& stages, char separator)
+  TableReader(const std::vector<std::string>& stages, char separator)
       : stages_(stages), separator_(separator), lines_(stages.size()), apart_(stages.size()) {
     table_.rows.resize(stages.size());
     table_.rules.at_most.resize(stages.size());
@@ -285,7 +285,7 @@ Table parse_table(const Document& document, const std::vector<std::string>& stag
     throw Error("{}:1: The table has no header. Begin it with a line like `stage,cpu,memory`.",
                 document.path.string());
   }
-  Reader reader(stages, separator);
+  TableReader reader(stages, separator);
   for (const CsvRow& row : rows) {
     try {
       &row == &rows.front() ? reader.read_header(row) : reader.read_row(row);

@@ -9,10 +9,10 @@
 namespace gantry {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-Json amounts_json(const Amounts& amounts) {
-  Json json;
+OrderedJson amounts_json(const Amounts& amounts) {
+  OrderedJson json;
   for (const Column column : kColumns) json[name_of(column)] = amounts[column];
   for (const Column column : {Column::kCpu, Column::kGpu}) {
     json[name_of(column)] = in_natural_units(column, amounts[column]);
@@ -20,18 +20,20 @@ Json amounts_json(const Amounts& amounts) {
   return json;
 }
 
-Json bytes_json(const std::optional<Bytes>& bytes) { return bytes ? Json(bytes->count) : Json(); }
-
-/// A task can end before anything looks at it, and no process takes no memory.
-Json memory_json(const Usage& usage) {
-  return usage.memory.count > 0 ? Json(usage.memory.count) : Json();
+OrderedJson bytes_json(const std::optional<Bytes>& bytes) {
+  return bytes ? OrderedJson(bytes->count) : OrderedJson();
 }
 
-Json span_json(const Timeline& timeline, const Span& span) {
-  Json overran = Json::array();
+/// A task can end before anything looks at it, and no process takes no memory.
+OrderedJson memory_json(const Usage& usage) {
+  return usage.memory.count > 0 ? OrderedJson(usage.memory.count) : OrderedJson();
+}
+
+OrderedJson span_json(const Timeline& timeline, const Span& span) {
+  OrderedJson overran = OrderedJson::array();
   for (const Column column : overruns(span)) overran.push_back(name_of(column));
   // Assigned, since a braced list makes an array of each pair first.
-  Json json;
+  OrderedJson json;
   json["instance"] = instance_name(timeline, span.instance);
   json["stage"] = span.stage;
   json["node"] = span.node;
@@ -39,7 +41,7 @@ Json span_json(const Timeline& timeline, const Span& span) {
   json["end"] = to_seconds(span.end);
   json["attempt"] = span.attempt;
   json["outcome"] = name_of(span.outcome);
-  json["gpu"] = span.gpu ? Json(*span.gpu) : Json();
+  json["gpu"] = span.gpu ? OrderedJson(*span.gpu) : OrderedJson();
   json["threads"] = span.threads;
   if (span.core) json["core"] = *span.core;
   json["reserved"] = amounts_json(span.reserved);
@@ -50,10 +52,10 @@ Json span_json(const Timeline& timeline, const Span& span) {
   return json;
 }
 
-Json stages_json(const Timeline& timeline) {
-  Json stages = Json::array();
+OrderedJson stages_json(const Timeline& timeline) {
+  OrderedJson stages = OrderedJson::array();
   for (std::size_t i = 0; i < timeline.stages.size(); ++i) {
-    Json after = Json::array();
+    OrderedJson after = OrderedJson::array();
     if (i < timeline.after.size()) {
       for (const int parent : timeline.after[i]) after.push_back(timeline.stages[parent]);
     }
@@ -63,22 +65,22 @@ Json stages_json(const Timeline& timeline) {
 }
 
 template <class Item>
-Json list_json(const std::vector<Item>& items, Json (*write)(const Item&)) {
-  Json list = Json::array();
+OrderedJson list_json(const std::vector<Item>& items, OrderedJson (*write)(const Item&)) {
+  OrderedJson list = OrderedJson::array();
   for (const Item& item : items) list.push_back(write(item));
   return list;
 }
 
-Json gpu_json(const Gpu& gpu) { return {{"name", gpu.name}, {"memory", gpu.memory.count}}; }
+OrderedJson gpu_json(const Gpu& gpu) { return {{"name", gpu.name}, {"memory", gpu.memory.count}}; }
 
-Json node_json(const Node& node) {
+OrderedJson node_json(const Node& node) {
   return {{"name", node.name},
           {"cores", node.cores},
           {"memory", node.memory.count},
           {"gpus", list_json(node.gpus, gpu_json)}};
 }
 
-Json transfer_json(const Transfer& transfer) {
+OrderedJson transfer_json(const Transfer& transfer) {
   return {{"link", transfer.link},
           {"from", transfer.from},
           {"to", transfer.to},
@@ -87,16 +89,16 @@ Json transfer_json(const Transfer& transfer) {
           {"end", to_seconds(transfer.end)}};
 }
 
-Json marker_json(const Marker& marker) {
+OrderedJson marker_json(const Marker& marker) {
   return {{"time", to_seconds(marker.time)}, {"text", marker.text}};
 }
 
-Json count_json(const Count& count) {
+OrderedJson count_json(const Count& count) {
   return {{"name", count.name}, {"time", to_seconds(count.time)}, {"value", count.value}};
 }
 
-Json message_json(const RankMessage& message) {
-  Json json;
+OrderedJson message_json(const RankMessage& message) {
+  OrderedJson json;
   json["from"] = message.from;
   json["to"] = message.to;
   json["tag"] = message.tag;
@@ -106,18 +108,19 @@ Json message_json(const RankMessage& message) {
   return json;
 }
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string dump(const OrderedJson& json) {
+  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 /// Each link is a process of its own, with a counter of its traffic above its transfers.
-void add_links(Json& events, const Timeline& timeline) {
+void add_links(OrderedJson& events, const Timeline& timeline) {
   std::map<std::string, std::vector<const Transfer*>> links;
   for (const Transfer& transfer : timeline.transfers) links[transfer.link].push_back(&transfer);
   for (int process = 1; const auto& [link, transfers] : links) {
-    const auto add = [&, id = ++process](const char* phase, std::string name, Json args) -> Json& {
-      return events.emplace_back(
-          Json{{"ph", phase}, {"name", std::move(name)}, {"pid", id}, {"args", std::move(args)}});
+    const auto add = [&, id = ++process](const char* phase, std::string name,
+                                         OrderedJson args) -> OrderedJson& {
+      return events.emplace_back(OrderedJson{
+          {"ph", phase}, {"name", std::move(name)}, {"pid", id}, {"args", std::move(args)}});
     };
     add("M", "process_name", {{"name", "Link " + link}});
     Lanes lanes;
@@ -151,11 +154,11 @@ std::string to_json(const Timeline& timeline) {
                            {"counts", list_json(timeline.counts, count_json)},
                            {"ranks", timeline.ranks},
                            {"messages", list_json(timeline.messages, message_json)},
-                           {"tasks", Json::array()}});
+                           {"tasks", OrderedJson::array()}});
   // The tasks are written one by one, since a tree of them all takes several times their text.
   text.resize(text.rfind(']'));
   for (const Span& span : timeline.spans) {
-    Json samples = Json::array();
+    OrderedJson samples = OrderedJson::array();
     for (std::size_t i = 0; i < span.samples.size(); ++i) {
       const Sample& sample = span.samples[i];
       samples.push_back({{"time", to_seconds(sample.time)},
@@ -163,7 +166,7 @@ std::string to_json(const Timeline& timeline) {
                          {"memory", memory_json(sample.usage)},
                          {"gpu_memory", bytes_json(sample.usage.gpu_memory)}});
     }
-    Json task = span_json(timeline, span);
+    OrderedJson task = span_json(timeline, span);
     task["samples"] = std::move(samples);
     text += &span == timeline.spans.data() ? "" : ",";
     text += dump(task);
@@ -172,10 +175,11 @@ std::string to_json(const Timeline& timeline) {
 }
 
 std::string to_perfetto(const Timeline& timeline) {
-  Json events = Json::array();
-  const auto add = [&](std::string_view phase, const std::string& name, Json args) -> Json& {
+  OrderedJson events = OrderedJson::array();
+  const auto add = [&](std::string_view phase, const std::string& name,
+                       OrderedJson args) -> OrderedJson& {
     return events.emplace_back(
-        Json{{"ph", phase}, {"name", name}, {"pid", 1}, {"args", std::move(args)}});
+        OrderedJson{{"ph", phase}, {"name", name}, {"pid", 1}, {"args", std::move(args)}});
   };
   add("M", "process_name", {{"name", timeline.workflow}});
   Lanes lanes;
@@ -190,7 +194,7 @@ std::string to_perfetto(const Timeline& timeline) {
                  {"dur", (span.end - span.start).count()}});
 
     const auto count = [&](Duration time, double cores, const Usage& usage) {
-      Json values{{"cores", cores}, {"memory (bytes)", usage.memory.count}};
+      OrderedJson values{{"cores", cores}, {"memory (bytes)", usage.memory.count}};
       if (span.peak.gpu_memory) {
         values["GPU memory (bytes)"] = usage.gpu_memory.value_or(Bytes{}).count;
       }
@@ -208,7 +212,7 @@ std::string to_perfetto(const Timeline& timeline) {
     add("C", name, {{name, value}})["ts"] = time.count();
   }
   for (const Marker& marker : timeline.markers) {
-    add("i", marker.text, Json::object()).update({{"s", "g"}, {"ts", marker.time.count()}});
+    add("i", marker.text, OrderedJson::object()).update({{"s", "g"}, {"ts", marker.time.count()}});
   }
   return dump({{"displayTimeUnit", "ms"}, {"traceEvents", std::move(events)}});
 }

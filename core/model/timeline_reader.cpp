@@ -85,7 +85,7 @@ Outcome outcome_named(std::string_view name) {
   throw Error("`{}` is not an outcome", name);
 }
 
-class Reader {
+class TimelineReader {
  public:
   Timeline read(const std::string& json) {
     // Each task is taken and dropped as it is parsed: as a tree it would take ten times the memory.
@@ -218,7 +218,7 @@ Timeline read_timeline(const std::filesystem::path& path) {
   check_nesting(json, path);
   std::string cause;
   try {
-    return Reader().read(json);
+    return TimelineReader().read(json);
   } catch (const Json::parse_error& error) {
     cause = fmt::format("its JSON breaks off or is wrong at byte {}", error.byte);
   } catch (const Json::out_of_range&) {

@@ -22,9 +22,9 @@ fs::path tidied(const std::string& name) {
   return file.has_filename() ? file : file.parent_path();
 }
 
-class Reader {
+class WorkflowReader {
  public:
-  Reader(const TomlFile& file, bool (*is_builtin)(std::string_view), bool is_simulated)
+  WorkflowReader(const TomlFile& file, bool (*is_builtin)(std::string_view), bool is_simulated)
       : file_(file), is_builtin_(is_builtin), is_simulated_(is_simulated) {}
 
   /// `stages` are those of the workflow that this one extends. One with the same name replaces it.
@@ -209,7 +209,8 @@ Workflow read_workflow(const TomlFile& file, const toml::table& table,
   Workflow workflow{
       table.contains("name") ? file.text(*table.get("name")) : file.path().stem().string(),
       file.path().parent_path(),
-      Reader(file, is_builtin, is_simulated).read(table, inherited(file, table, is_builtin))};
+      WorkflowReader(file, is_builtin, is_simulated)
+          .read(table, inherited(file, table, is_builtin))};
   check_reads(workflow, file.path());
   return workflow;
 }

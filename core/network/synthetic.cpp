@@ -11,7 +11,7 @@
 namespace gantry::network {
 namespace {
 
-enum Pattern : std::size_t { kRing, kStencil, kAllToAll, kMasterAndWorkers, kAllreduce };
+enum Pattern : std::size_t { kRing, kStencil, kEachToEach, kMasterAndWorkers, kReduction };
 
 Grid most_cubic_grid(int points) {
   return std::ranges::min(grids_of(points, 3), {}, [](const Grid& grid) {
@@ -29,7 +29,7 @@ std::vector<std::vector<int>> receivers_of(std::size_t pattern, int ranks) {
     for (int axis = 0; pattern == kStencil && axis < grid.axes(); ++axis) {
       list.insert(list.end(), {grid.moved(rank, axis, 1), grid.moved(rank, axis, -1)});
     }
-    for (int step = 1; pattern == kAllToAll && step < ranks; ++step) {
+    for (int step = 1; pattern == kEachToEach && step < ranks; ++step) {
       list.push_back((rank + step) % ranks);
     }
     std::erase(list, rank++);
@@ -58,7 +58,7 @@ Trace synthetic_trace(const Synthetic& recipe) {
       if (pattern != kMasterAndWorkers || rank > 0) {
         builder.compute(rank, recipe.computing * (1 + recipe.jitter * noise));
       }
-      if (pattern == kAllreduce)
+      if (pattern == kReduction)
         builder.collective(rank, world, Operation::kAllreduce, 0, recipe.bytes);
       for (const int to : receivers[rank]) builder.send(rank, to, 0, recipe.bytes);
     }

@@ -6,6 +6,8 @@
 #include <limits>
 #include <span>
 
+#include "core/imaging/cortex/mesh_kernels.h"
+
 namespace gantry::review {
 namespace {
 using imaging::Bounds;
@@ -50,8 +52,6 @@ void fit_inflated(Cortex& cortex, const Bounds& folded) {
   for (Vec3& vertex : cortex.inflated)
     vertex = folded.centre() + (vertex - inflated.centre()) * scale;
 }
-
-float squared(Vec3 v) { return dot(v, v); }
 
 }  // namespace
 

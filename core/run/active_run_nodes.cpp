@@ -7,7 +7,7 @@ namespace gantry {
 namespace {
 
 // Pre-emption may strike a scan many times, but a task that takes its machine down must stop.
-constexpr int kMostFaults = 12;
+constexpr int kMostTaskFaults = 12;
 
 }  // namespace
 
@@ -66,7 +66,7 @@ bool ActiveRun::bears_fault(Entry& entry, const AttemptEnd& end) {
     entry.must_restart = true;
     commons_.scheduler.pause(key(entry), true);
   }
-  return ++entry.faults < kMostFaults;
+  return ++entry.faults < kMostTaskFaults;
 }
 
 std::shared_ptr<Stock> ActiveRun::stock(Entry& entry) {

@@ -41,6 +41,12 @@ class Owner {
   std::thread doorman_;
 };
 
+/// How often a client asks for news, how often it looks for an owner, and when it says that it
+/// finds none.
+inline constexpr Duration kRefresh = std::chrono::milliseconds(100),
+                          kOwnerPoll = std::chrono::milliseconds(10),
+                          kLongestStart = std::chrono::seconds(10);
+
 inline constexpr std::string_view kOwnerIsSuspended =
     "The running `gantry` is suspended. Continue it with `fg` in its terminal.";
 

@@ -12,9 +12,6 @@ namespace gantry {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-constexpr Duration kRefresh = std::chrono::milliseconds(100);
-constexpr Duration kOwnerPoll = std::chrono::milliseconds(10);
-constexpr Duration kLongestStart = std::chrono::seconds(10);
 
 /// `ration` may know of a lack that the disks do not show.
 void wait_for_room(Ration ration, const std::vector<std::filesystem::path>& folders,

@@ -10,9 +10,6 @@ namespace gantry {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-constexpr Duration kRefresh = std::chrono::milliseconds(100);
-constexpr Duration kOwnerPoll = std::chrono::milliseconds(10);
-constexpr Duration kLongestStart = std::chrono::seconds(10);
 /// A front end that is killed leaves spans that are too short by at most this.
 constexpr Duration kSpanRefresh = std::chrono::seconds(1);
 

@@ -15,12 +15,12 @@
 namespace gantry {
 namespace {
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 const std::string kOrigin = "origin ";
 
-std::string text_of(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+std::string text_of(const OrderedJson& json, int indent = -1) {
+  return json.dump(indent, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 std::string value_of(const Marks& marks, const std::string& key) {
@@ -29,9 +29,9 @@ std::string value_of(const Marks& marks, const std::string& key) {
 }
 
 /// Empty if there is none, or if its line was cut off.
-Json origin_of(const Marks& marks, const std::string& stage) {
-  Json origin = Json::parse(value_of(marks, kOrigin + stage), nullptr, false);
-  return origin.is_object() ? origin : Json::object();
+OrderedJson origin_of(const Marks& marks, const std::string& stage) {
+  OrderedJson origin = OrderedJson::parse(value_of(marks, kOrigin + stage), nullptr, false);
+  return origin.is_object() ? origin : OrderedJson::object();
 }
 
 /// A model may have gigabytes, and a run reads its workflow several times.
@@ -60,7 +60,7 @@ bool is_script(const fs::path& file) {
 void add_reasons(const Recipe& recipe, int index, const fs::path& results, const Marks& marks,
                  std::vector<std::string>& reasons) {
   const Stage& stage = recipe.stage(index);
-  const Json origin = origin_of(marks, stage.name);
+  const OrderedJson origin = origin_of(marks, stage.name);
   const auto add = [&](const std::string& reason) {
     if (std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
   };
@@ -73,12 +73,13 @@ void add_reasons(const Recipe& recipe, int index, const fs::path& results, const
     }
   } else if (origin.empty()) {
     if (fs::exists(results / kProvenanceFile)) add(fmt::format("`{}` is new", stage.name));
-  } else if (origin.value("definition", Json()) != definition_of(recipe.workflow(), stage)) {
+  } else if (origin.value("definition", OrderedJson()) != definition_of(recipe.workflow(), stage)) {
     add(fmt::format("the definition of `{}` changed", stage.name));
-  } else if (stage.is_builtin() && origin.value("gantry", Json()) != std::string(version())) {
+  } else if (stage.is_builtin() &&
+             origin.value("gantry", OrderedJson()) != std::string(version())) {
     add(fmt::format("Gantry changed to version {}", version()));
   } else {
-    const Json used = origin.value("uses", Json::object());
+    const OrderedJson used = origin.value("uses", OrderedJson::object());
     for (const auto& [name, hash] : recipe.uses(index)) {
       if (used.contains(name) && used[name] == hash) continue;
       add(fmt::format("`{}`, which `{}` uses, changed", name, stage.name));
@@ -131,7 +132,7 @@ std::map<std::string, std::string> hash_uses(const Recipe& recipe, const Stage& 
 Marks::value_type origin_mark(const Recipe& recipe, int index, const std::string& device,
                               const std::string& products) {
   const Stage& stage = recipe.stage(index);
-  Json origin{{"gantry", std::string(version())}, {"device", device}};
+  OrderedJson origin{{"gantry", std::string(version())}, {"device", device}};
   stage.is_builtin() ? origin["builtin"] = stage.builtin : origin["command"] = stage.command;
   origin["definition"] = definition_of(recipe.workflow(), stage);
   if (!recipe.uses(index).empty()) origin["uses"] = recipe.uses(index);
@@ -140,18 +141,18 @@ Marks::value_type origin_mark(const Recipe& recipe, int index, const std::string
 }
 
 std::string recorded_products(const Marks& marks, const Stage& stage) {
-  const Json products = origin_of(marks, stage.name).value("products", Json());
+  const OrderedJson products = origin_of(marks, stage.name).value("products", OrderedJson());
   return products.is_string() ? products.get<std::string>() : "";
 }
 
 std::string provenance_json(const Marks& marks) {
-  Json record{{"input", {{"xxh128", value_of(marks, kContentMark)}}}};
+  OrderedJson record{{"input", {{"xxh128", value_of(marks, kContentMark)}}}};
   if (marks.contains(kBackendMark)) record["backend"] = marks.at(kBackendMark);
   for (const auto& [key, text] : marks) {
     if (!key.starts_with(kOrigin)) continue;
     const std::string stage = key.substr(kOrigin.size());
     if (value_of(marks, stage_mark(stage)).empty()) continue;
-    Json& origin = record["stages"][stage] = origin_of(marks, stage);
+    OrderedJson& origin = record["stages"][stage] = origin_of(marks, stage);
     origin.erase("products");
   }
   return text_of(record, 2) + '\n';

@@ -14,13 +14,13 @@
 namespace gantry {
 namespace {
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-constexpr std::string_view kRecord = "review.json", kDamagedRecord = "review.damaged.json";
+constexpr std::string_view kReviewRecord = "review.json", kDamagedRecord = "review.damaged.json";
 constexpr std::size_t kLargestRecord = 1 << 24;
 constexpr std::string_view kChanged = "the labels or volumes changed after it";
 
-Review review_in(const Json& entry) {
+Review review_in(const OrderedJson& entry) {
   for (const ReviewStatus status : {ReviewStatus::kAccepted, ReviewStatus::kRejected}) {
     if (entry.at("status").get<std::string>() != name_of(status)) continue;
     return {status, entry.at("reviewer"), entry.at("time"), entry.at("reason")};
@@ -34,22 +34,23 @@ std::string void_sentence(const Review& review, std::string_view cause) {
                      review.reviewer, cause);
 }
 
-Json read_entries(const fs::path& results) {
-  return Json::parse(read_text(results / kRecord, kLargestRecord)).get<Json::array_t>();
+OrderedJson read_entries(const fs::path& results) {
+  return OrderedJson::parse(read_text(results / kReviewRecord, kLargestRecord))
+      .get<OrderedJson::array_t>();
 }
 
-void append(const fs::path& results, Json entry) {
-  Json entries = Json::array();
+void append(const fs::path& results, OrderedJson entry) {
+  OrderedJson entries = OrderedJson::array();
   try {
-    if (fs::exists(results / kRecord)) entries = read_entries(results);
-  } catch (const Json::exception&) {
+    if (fs::exists(results / kReviewRecord)) entries = read_entries(results);
+  } catch (const OrderedJson::exception&) {
     Results(results).mark({{file_mark(kDamagedRecord), "review"}});
-    fs::rename(results / kRecord, results / kDamagedRecord);
+    fs::rename(results / kReviewRecord, results / kDamagedRecord);
   }
-  if (entries.empty()) Results(results).mark({{file_mark(kRecord), "review"}});
+  if (entries.empty()) Results(results).mark({{file_mark(kReviewRecord), "review"}});
   entries.push_back(std::move(entry));
-  replace_text(results / kRecord,
-               entries.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  replace_text(results / kReviewRecord,
+               entries.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n');
 }
 
 }  // namespace
@@ -73,16 +74,16 @@ std::string review_time() {
 
 Review read_review(const fs::path& results) {
   try {
-    if (!fs::exists(results / kRecord)) return {};
-    const Json entries = read_entries(results);
-    const Json& last = entries.at(entries.size() - 1);
+    if (!fs::exists(results / kReviewRecord)) return {};
+    const OrderedJson entries = read_entries(results);
+    const OrderedJson& last = entries.at(entries.size() - 1);
     Review review = review_in(last);
     if (review.status == ReviewStatus::kUnreviewed || last.at("results") == fingerprint(results)) {
       return review;
     }
     return {.voided = void_sentence(review, kChanged), .has_lapsed = true};
   } catch (const std::exception&) {
-    return {.voided = fmt::format("{} cannot be read, so no verdict holds.", kRecord),
+    return {.voided = fmt::format("{} cannot be read, so no verdict holds.", kReviewRecord),
             .has_lapsed = true};
   }
 }

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/squared.h"
+
 namespace gantry {
 namespace {
 
 // Estimates must spread by about this share of their mean before they tell a slope.
-constexpr double kLeastSpread = 0.1;
+constexpr double kLeastPaceSpread = 0.1;
 // How far a stage's estimate is taken to be off before anything is measured, and how much one
 // task is taken to differ from the next before two are.
 constexpr double kDoubtOfEstimates = 0.3, kFirstScatter = 0.15;
 // No correction takes a task below this share of its estimate, as a steep line could.
 constexpr double kLeastShare = 1e-3;
-
-double squared(double value) { return value * value; }
 
 }  // namespace
 
@@ -31,7 +31,7 @@ void Pace::note(int kind, Duration estimated, Duration actual) {
 
   const double mean_x = line.x / line.count, mean_y = line.y / line.count;
   const double xx = line.xx - line.x * mean_x, xy = line.xy - line.x * mean_y;
-  const double ridge = squared(kLeastSpread * mean_x);
+  const double ridge = squared(kLeastPaceSpread * mean_x);
   const double slope = std::max(0.0, (xy + ridge * mean_y / mean_x) / (xx + ridge));
   const double residue = line.yy - line.y * mean_y - 2 * slope * xy + squared(slope) * xx;
   const double scatter =

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/base/squared.h"
+
 namespace gantry {
 namespace {
 
@@ -44,8 +46,6 @@ std::pair<double, double> fit(const std::vector<Point>& points) {
   const double slope = most.size < kLeastSpread * least.size ? 0 : std::clamp(xy / xx, 0.0, y / x);
   return {y - slope * x, slope};
 }
-
-double squared(double value) { return value * value; }
 
 }  // namespace
 

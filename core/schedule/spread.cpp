@@ -9,7 +9,7 @@ namespace {
 
 // So that the cost does not grow with the cohort.
 constexpr int kMostLookedAt = 256;
-constexpr int kMostAhead = 4;
+constexpr int kMostSentAhead = 4;
 // Less than this costs a task nothing to wait for.
 constexpr Duration kWorthSendingAhead = std::chrono::milliseconds(2);
 constexpr Duration kWorthATwin = std::chrono::seconds(1);
@@ -57,7 +57,7 @@ std::vector<Placement> prefetches(const View& view, const Agenda& agenda) {
   for (const TaskKey& task : unsent) {
     std::optional<Grant> best;
     view.each_place(task, [&](const Grant& place) {
-      const int most = std::clamp(run.order().nodes[place.node].cores, 1, kMostAhead);
+      const int most = std::clamp(run.order().nodes[place.node].cores, 1, kMostSentAhead);
       if (place.node == 0 || ahead[place.node] >= most) return;
       if (!best || ahead[place.node] < ahead[best->node]) best = place;
     });

@@ -11,7 +11,7 @@ namespace gantry {
 namespace {
 
 // So that the cost of a decision does not grow with the cohort.
-constexpr int kLongestLine = 1000, kMostBookings = 64;
+constexpr int kLongestLine = 1000, kMostBooked = 64;
 
 bool has_place(const View& view, const TaskKey& task) {
   bool is_found = false;
@@ -79,7 +79,7 @@ void Textbook::start_around_bookings(Round& round, const std::vector<Entry>& lin
   Calendar calendar(round);
   for (const auto& [task, measure] : line) {
     if (!round.has_any_room()) return;
-    const bool may_book = std::ssize(booked_) < (is_easy ? 1 : kMostBookings);
+    const bool may_book = std::ssize(booked_) < (is_easy ? 1 : kMostBooked);
     if (round.hold_on(task) || (!may_book && !round.place_now(task))) continue;
     const auto booking = best_booking(round, calendar, task, is_easy || !may_book);
     if (!booking) continue;

@@ -27,9 +27,9 @@ constexpr auto kMarkingPeriod = 10min;
 /// Even with a task that never ends.
 constexpr auto kLongestAbsence = 7 * 24h;
 
-struct Session {
-  Session(const wire::Hello& hello, const fs::path& own_folder, fs::path own_programs,
-          Runner& runner)
+struct ServedSession {
+  ServedSession(const wire::Hello& hello, const fs::path& own_folder, fs::path own_programs,
+                Runner& runner)
       : id(hello.session()),
         desktop(hello.desktop()),
         folder(own_folder),
@@ -66,7 +66,7 @@ class Daemon {
     is_closed_ = true;
     for (const auto& link : links_) link->shut_down();
     lock.unlock();
-    end_sessions([](const Session&) { return true; });
+    end_sessions([](const ServedSession&) { return true; });
   }
 
   /// Answers one connection until it ends.
@@ -83,9 +83,9 @@ class Daemon {
   }
   void answer(const std::shared_ptr<Link>& link, const fs::path& programs);
   void hold(const wire::Hold& hold, const std::shared_ptr<Link>& link, const fs::path& programs);
-  std::shared_ptr<Session> open(const wire::Hello& hello, const std::shared_ptr<Link>& link,
-                                const fs::path& programs, wire::Welcome& welcome);
-  void end_sessions(const std::function<bool(const Session&)>& is_over);
+  std::shared_ptr<ServedSession> open(const wire::Hello& hello, const std::shared_ptr<Link>& link,
+                                      const fs::path& programs, wire::Welcome& welcome);
+  void end_sessions(const std::function<bool(const ServedSession&)>& is_over);
 
   const DaemonOptions& options_;
   const fs::path folder_;
@@ -95,7 +95,7 @@ class Daemon {
   Runner runner_;
 
   std::mutex mutex_;
-  std::list<std::shared_ptr<Session>> sessions_;
+  std::list<std::shared_ptr<ServedSession>> sessions_;
   std::set<std::shared_ptr<Link>> links_;
   int sessions_made_ = 0;
   Moment needed_ = now(), marked_ = now();
@@ -134,7 +134,7 @@ void Daemon::answer(const std::shared_ptr<Link>& link, const fs::path& programs)
   if (request.has_hold()) return hold(request.hold(), link, programs);
   read_hash(request.hello().session());
   wire::Reply reply;
-  std::shared_ptr<Session> session;
+  std::shared_ptr<ServedSession> session;
   try {
     session = open(request.hello(), link, programs, *reply.mutable_welcome());
   } catch (const std::exception& error) {
@@ -153,7 +153,7 @@ void Daemon::answer(const std::shared_ptr<Link>& link, const fs::path& programs)
       session->link = nullptr;
       retires_ = leave->leave().retires();
     }
-    end_sessions([&](const Session& other) { return &other == session.get(); });
+    end_sessions([&](const ServedSession& other) { return &other == session.get(); });
     reply.Clear();
     reply.set_id(leave->id());
   }
@@ -168,7 +168,7 @@ void Daemon::hold(const wire::Hold& hold, const std::shared_ptr<Link>& link,
   visit.set_session(fmt::format("guest {} {}", hold.process(), microseconds_of(now())));
   wire::Welcome welcome;
   wire::Reply reply;
-  std::shared_ptr<Session> session;
+  std::shared_ptr<ServedSession> session;
   try {
     session = open(visit, link, programs, welcome);
     if (!session) return;
@@ -191,12 +191,13 @@ void Daemon::hold(const wire::Hold& hold, const std::shared_ptr<Link>& link,
     link->send({reply.SerializeAsString()});
   }
   while (link->receive([](Duration) { return true; })) continue;
-  end_sessions([&](const Session& other) { return &other == session.get(); });
+  end_sessions([&](const ServedSession& other) { return &other == session.get(); });
 }
 
-std::shared_ptr<Session> Daemon::open(const wire::Hello& hello, const std::shared_ptr<Link>& link,
-                                      const fs::path& programs, wire::Welcome& welcome) {
-  const auto is_rival = [&](const Session& other) {
+std::shared_ptr<ServedSession> Daemon::open(const wire::Hello& hello,
+                                            const std::shared_ptr<Link>& link,
+                                            const fs::path& programs, wire::Welcome& welcome) {
+  const auto is_rival = [&](const ServedSession& other) {
     return !other.desktop.empty() && other.desktop == hello.desktop() &&
            other.id != hello.session();
   };
@@ -207,7 +208,7 @@ std::shared_ptr<Session> Daemon::open(const wire::Hello& hello, const std::share
   for (const std::string& problem : gpu_problems_) welcome.add_gpu_problems(problem);
 
   const std::scoped_lock lock(mutex_);
-  auto found = std::ranges::find(sessions_, hello.session(), &Session::id);
+  auto found = std::ranges::find(sessions_, hello.session(), &ServedSession::id);
   if (is_closed_ || (found == sessions_.end() && hello.resumes())) {
     const bool has_rival = std::ranges::any_of(sessions_, [&](auto& s) { return is_rival(*s); });
     welcome.set_session(has_rival ? wire::Welcome::SUPERSEDED : wire::Welcome::FORGOTTEN);
@@ -215,7 +216,8 @@ std::shared_ptr<Session> Daemon::open(const wire::Hello& hello, const std::share
   }
   if (found == sessions_.end()) {
     const fs::path folder = folder_ / kData / std::to_string(++sessions_made_);
-    found = sessions_.insert(found, std::make_shared<Session>(hello, folder, programs, runner_));
+    found =
+        sessions_.insert(found, std::make_shared<ServedSession>(hello, folder, programs, runner_));
     retires_ = false;
   }
   if (const auto old = std::exchange((*found)->link, link)) old->shut_down();
@@ -223,11 +225,11 @@ std::shared_ptr<Session> Daemon::open(const wire::Hello& hello, const std::share
   return *found;
 }
 
-void Daemon::end_sessions(const std::function<bool(const Session&)>& is_over) {
-  std::vector<std::shared_ptr<Session>> over;
+void Daemon::end_sessions(const std::function<bool(const ServedSession&)>& is_over) {
+  std::vector<std::shared_ptr<ServedSession>> over;
   {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(sessions_, [&](const std::shared_ptr<Session>& session) {
+    std::erase_if(sessions_, [&](const std::shared_ptr<ServedSession>& session) {
       if (!is_over(*session)) return false;
       if (session->link) std::exchange(session->link, nullptr)->shut_down();
       over.push_back(session);
@@ -243,7 +245,7 @@ void Daemon::end_sessions(const std::function<bool(const Session&)>& is_over) {
 
 bool Daemon::tick() {
   runner_.tick();
-  end_sessions([&](const Session& session) {
+  end_sessions([&](const ServedSession& session) {
     if (session.link) return false;
     const Duration absence = since(session.left);
     // A visit has nothing to come back to.

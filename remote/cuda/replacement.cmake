@@ -36,7 +36,7 @@ function(gantry_replacement target)
   # The program has no sanitizer, and may have a C++ library of any age. Threads outlive a dlclose.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
   target_link_options(${target} PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
-    LINKER:-z,defs,-z,nodelete,--gc-sections,--as-needed,-Bsymbolic
+    LINKER:-z,defs,-z,nodelete,-Bsymbolic
     "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME} SOVERSION ${arg_VERSION}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry/cuda" BUILD_RPATH "$ORIGIN"

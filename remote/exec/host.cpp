@@ -22,7 +22,6 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr auto kTimeToEnd = 1s;
-constexpr int kAfterSignal = 128;
 
 /// Never waits for the bytes that are still to be read.
 bool has_hung_up(int milliseconds) {

@@ -1,5 +1,7 @@
 #include "remote/protocol/messages.h"
 
+#include "remote/address.h"
+
 #include <algorithm>
 #include <climits>
 #include <set>
@@ -14,7 +16,7 @@ using Parcels = google::protobuf::RepeatedPtrField<wire::Parcel>;
 /// A pebibyte, or 35 years.
 constexpr std::int64_t kLargestAmount = std::int64_t{1} << 50;
 constexpr std::size_t kHashDigits = 32, kLongestWords = 1000, kLongestLog = 1 << 20;
-constexpr int kMostCores = 65536, kMostGpus = 256;
+constexpr int kMostGpus = 256;
 
 std::string read_text(const std::string& text) {
   if (text.find('\0') != std::string::npos) throw Nonsense("text");

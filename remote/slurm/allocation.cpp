@@ -8,11 +8,11 @@ using Health = MachineState::Health;
 
 /// How long an agent must outlive a task for the failure to be the task's own.
 constexpr std::chrono::seconds kDoubt{2};
-constexpr std::chrono::milliseconds kGlance{50};
+constexpr std::chrono::milliseconds kAllocationGlance{50};
 
 /// Slurm signals all of a job's processes at once, so a task may be seen to die before its job.
 bool goes_on(Machine& machine, const std::stop_token& stop) {
-  for (const Moment start = now();; std::this_thread::sleep_for(kGlance)) {
+  for (const Moment start = now();; std::this_thread::sleep_for(kAllocationGlance)) {
     const Health health = machine.state().health;
     if (health == Health::kGone || stop.stop_requested()) return false;
     if (health == Health::kUp && since(start) > kDoubt) return true;

@@ -10,7 +10,7 @@
 
 namespace gantry::remote::slurm {
 namespace {
-using Kind = Complaint::Kind;
+using Nature = Complaint::Kind;
 
 const std::map<std::string_view, std::string_view> kFates{
     {"BOOT_FAIL", "lost its node, which did not boot"},
@@ -40,7 +40,7 @@ constexpr std::string_view kFixTime = "Lower `time` in the node's address.",
 struct Sign {
   std::string_view words;  ///< In lower case.
   std::string_view fix;
-  Kind kind = Kind::kLasting;
+  Nature kind = Nature::kLasting;
 };
 
 /// Limits on one job, as reasons in the queue and in sbatch's complaints. Limits on all of a user's
@@ -56,14 +56,14 @@ const std::vector<Sign> kLastingReasons{{"partitiontimelimit", kFixTime},
                                         {"qosnotallowed", kFixQos}};
 
 const std::vector<Sign> kComplaints{
-    {"submitjob", "It is asked for again as other jobs end.", Kind::kLimit},
-    {"jobs per hour", "It is asked for again later.", Kind::kLimit},
-    {"unable to contact", kFixOutage, Kind::kPassing},
-    {"socket timed out", kFixOutage, Kind::kPassing},
-    {"zero bytes", kFixOutage, Kind::kPassing},
-    {"standby mode", kFixOutage, Kind::kPassing},
-    {"temporarily", kFixOutage, Kind::kPassing},
-    {"queue full", kFixOutage, Kind::kPassing},
+    {"submitjob", "It is asked for again as other jobs end.", Nature::kLimit},
+    {"jobs per hour", "It is asked for again later.", Nature::kLimit},
+    {"unable to contact", kFixOutage, Nature::kPassing},
+    {"socket timed out", kFixOutage, Nature::kPassing},
+    {"zero bytes", kFixOutage, Nature::kPassing},
+    {"standby mode", kFixOutage, Nature::kPassing},
+    {"temporarily", kFixOutage, Nature::kPassing},
+    {"queue full", kFixOutage, Nature::kPassing},
     {"not found", "Give the address a login host that has Slurm's commands on its PATH."},
     {"account or account", kFixAccount},
     {"invalid qos", kFixQos},

@@ -14,7 +14,7 @@ using Health = MachineState::Health;
 // squeue(1) asks for as few calls as can be. A job's end shows first in its connection, so running
 // jobs are looked up only for a changed time limit.
 constexpr Duration kFirstPoll = 500ms, kQueuedPoll = 30s, kRunningPoll = 5min;
-constexpr Duration kFirstPause = 2s, kLongestPause = 5min, kLongestRetry = 1min;
+constexpr Duration kFirstJobPause = 2s, kLongestJobPause = 5min, kLongestRetry = 1min;
 /// For a cluster that has never answered.
 constexpr Duration kFirstPatience = 10s;
 /// Slurm takes five minutes by default to notice a dead node, and resumes a suspended job whenever.
@@ -31,8 +31,8 @@ Keeper::Keeper(std::string node, Request request, std::string desktop, Tell tell
       request_(std::move(request)),
       tell_(std::move(tell)),
       polls_(kFirstPoll),
-      submissions_(kFirstPause),
-      retries_(kFirstPause) {}
+      submissions_(kFirstJobPause),
+      retries_(kFirstJobPause) {}
 
 Keeper::~Keeper() {
   {
@@ -176,7 +176,7 @@ void Keeper::submit(const std::stop_token& stop) {
     tickets_[cluster_->submit(stop)] = {};
   } catch (const SubmissionLimit& limit) {
     tell_once(limit.what());
-    submissions_.wait(kLongestPause);
+    submissions_.wait(kLongestJobPause);
     return;
   }
   polls_.hurry();
@@ -188,7 +188,7 @@ std::string Keeper::release(JobId job, const std::stop_token& stop) {
   if (allocation && allocation->has_run_a_task()) {
     submissions_.hurry();
   } else {
-    submissions_.wait(kLongestPause);
+    submissions_.wait(kLongestJobPause);
   }
   if (allocation) allocation->agent().close(true);
   return cluster_->clear(job, stop);

@@ -9,7 +9,7 @@
 namespace gantry::remote::slurm {
 namespace {
 
-constexpr std::chrono::milliseconds kTick{100};
+constexpr std::chrono::milliseconds kNodeTick{100};
 /// Slurm does not know a GPU's memory. This stands in until a job has seen it.
 constexpr Bytes kAssumedGpuMemory{std::int64_t{16} << 30};
 
@@ -47,7 +47,7 @@ class SlurmNode final : public RemoteNode {
       std::unique_lock lock(mutex_);
       allocations_ = keeper.allocations();
       has_given_up_ = keeper.has_given_up();
-      never.wait_for(lock, stop, kTick, [] { return false; });
+      never.wait_for(lock, stop, kNodeTick, [] { return false; });
       appetite = appetite_;
     }
   }

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 /// These go to sbatch under the same names.
 const std::vector<std::string> kPassedOn{"partition", "account", "qos", "constraint",
                                          "reservation"};
-constexpr int kMostGpus = 64, kMostAllocations = 256;
+constexpr int kMostJobGpus = 64, kMostAllocations = 256;
 constexpr Duration kLongestTime = std::chrono::days(365);
 constexpr std::int64_t kMebibyte = 1 << 20;
 
@@ -53,7 +53,7 @@ void read_option(Request& request, const std::string& name, const std::string& v
   if (name == "gpus") {
     const std::size_t colon = value.rfind(':');
     if (colon != std::string::npos) request.gpu_type = value.substr(0, colon);
-    request.gpus = count_within(value.substr(colon + 1), 0, kMostGpus);
+    request.gpus = count_within(value.substr(colon + 1), 0, kMostJobGpus);
   } else if (name == "time") {
     const auto time = parse_slurm_time(value);
     request.time = std::chrono::ceil<std::chrono::minutes>(

@@ -8,7 +8,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr auto kPatience = 2min;
+constexpr auto kDeployPatience = 2min;
 constexpr std::string_view kFound = "gantry-found ";
 constexpr int kSshFailed = 255;
 
@@ -44,7 +44,7 @@ echo '{2}')",
 /// Empty when the build is not there.
 std::string found_by(Stream& stream, const Host& host, const std::stop_token& stop) {
   const std::stop_callback on_stop(stop, [&] { stream.shut_down(); });
-  if (const auto line = stream.find_line(kFound, kPatience)) return *line;
+  if (const auto line = stream.find_line(kFound, kDeployPatience)) return *line;
   throw Error("Node `{}`: looking for the agent failed ({}). Check the machine and its disks.",
               host.node, stream.finish().last_words());
 }
@@ -62,7 +62,7 @@ fs::path pack(const TemporaryFolder& scratch) {
   }
   const Answer answer = Host{std::string(kLocalNode), {}}.run(
       fmt::format("cd {} && tar -chf build.tar bin lib share", shell_word(scratch.path().native())),
-      kPatience, {});
+      kDeployPatience, {});
   if (answer.ending.code != 0) {
     throw Refusal("The agent cannot be packed ({}). Check `tar`, and the room in `{}`.",
                   answer.ending.last_words(), scratch.path().parent_path().string());
@@ -81,7 +81,7 @@ said=$(cd "$new" && tar -xmof - 2>&1) || {{ echo "${{said%%
 *}}" >&2; exit 1; }}
 "./$new/bin/gantry-agent" install {1} || {{ echo "$(uname -sm) cannot run it"; exit 1; }})",
                                          folder_of(host), build().name);
-  const Answer answer = host.run(script, kPatience, stop, pack(scratch));
+  const Answer answer = host.run(script, kDeployPatience, stop, pack(scratch));
   if (answer.ending.code == 0) return;
   const std::string start =
       fmt::format("Node `{}`: copying the agent to `{}` failed ({}).", host.node,
@@ -140,7 +140,7 @@ for try in 1 2 3 4 5; do
 done
 exit 1)",
                                          folder_of(host), kMachinePrefix, kBuildPrefix);
-  return host.run(script, kPatience, stop).ending.code == 0;
+  return host.run(script, kDeployPatience, stop).ending.code == 0;
 }
 
 }  // namespace gantry::remote

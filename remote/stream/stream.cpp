@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t kLongestLine = 4096, kErrorsKept = 8192, kMostSkipped = 1 << 20;
 /// The kernel's usual limit. A whole piece of a file then takes one write.
 constexpr int kSocketBuffer = 1 << 20;
-constexpr int kNotStarted = 127, kAfterSignal = 128;
+constexpr int kNotStarted = 127;
 
 /// Unlike a `Process`, the child has its output apart from its errors, and a session of its own,
 /// where no terminal can be asked. It needs no lifeline: it ends when its input does.

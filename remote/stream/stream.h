@@ -13,6 +13,9 @@
 
 namespace gantry::remote {
 
+/// A shell adds this to the number of the signal that ended a program.
+inline constexpr int kAfterSignal = 128;
+
 struct Ending {
   int code = 0;          ///< As a shell gives it.
   std::string errors{};  ///< The end of its standard error.

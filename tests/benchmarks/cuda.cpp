@@ -28,7 +28,7 @@ using testing::Reach;
 using testing::Way;
 using Command = std::vector<std::string>;
 
-constexpr double kGigabit = 1e9 / 8;
+constexpr double kGigabitInBytes = 1e9 / 8;
 constexpr int kRounds = 3;
 
 Ran must_run(const Command& command, const Way& way) {
@@ -218,14 +218,15 @@ bool cuda_rates(const std::filesystem::path& /*unused*/) {
     const Rates rates = rates_of({reach, has_gpu}, kLaunches, kMebibytes);
     fmt::print("{}: {:.0f} launches/s, a round trip in {}, {:.1f} Gbit/s to the GPU, {:.1f} back\n",
                name, rates.launches, format_seconds(1 / rates.round_trips),
-               rates.bytes_to / kGigabit, rates.bytes_from / kGigabit);
+               rates.bytes_to / kGigabitInBytes, rates.bytes_from / kGigabitInBytes);
   }
-  fmt::print("Plain TCP on loopback: {:.1f} Gbit/s\n", plain_rate({}, kMebibytes) / kGigabit);
+  fmt::print("Plain TCP on loopback: {:.1f} Gbit/s\n",
+             plain_rate({}, kMebibytes) / kGigabitInBytes);
 
   bool met = true;
-  for (const auto& [link, mebibytes] : {std::pair{cost::Link{kGigabit, 200e-6}, 32},
-                                        {{kGigabit, 5e-3}, 64},
-                                        {{10 * kGigabit, 50e-6}, kMebibytes}}) {
+  for (const auto& [link, mebibytes] : {std::pair{cost::Link{kGigabitInBytes, 200e-6}, 32},
+                                        {{kGigabitInBytes, 5e-3}, 64},
+                                        {{10 * kGigabitInBytes, 50e-6}, kMebibytes}}) {
     const Rates rates = rates_of({Reach::kTcp, has_gpu, link}, 100, mebibytes);
     const auto share = [&](double rate) { return format_percentage(rate / link.bandwidth); };
     met &=
@@ -238,8 +239,8 @@ bool cuda_rates(const std::filesystem::path& /*unused*/) {
 }
 
 bool cuda_workloads(const std::filesystem::path& folder) {
-  const std::vector<cost::Link> links{{kGigabit, 500e-6}, {kGigabit / 10, 2e-3}};
-  constexpr cost::Link kFar{kGigabit, 20e-3};
+  const std::vector<cost::Link> links{{kGigabitInBytes, 500e-6}, {kGigabitInBytes / 10, 2e-3}};
+  constexpr cost::Link kFar{kGigabitInBytes, 20e-3};
   const bool has_gpu = find_gpu();
   const Workbench bench;
   const std::filesystem::path kept = is_directory(folder) ? folder : bench.folder / "";

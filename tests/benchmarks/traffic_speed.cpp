@@ -85,7 +85,7 @@ class Script {
     if (!record.is_collective) return;
     const Collective& whole = trace_.collectives[trace_.parts[record.peer].collective];
     for (int i = 0; i < count_steps(trace_, record.peer); ++i) {
-      const Step step = step_of(trace_, record.peer, i);
+      const network::Step step = step_of(trace_, record.peer, i);
       if (step.to != kNone) {
         const int message = number_of(whole.first_part + step.to, step.round);
         send(record.rank, trace_.members_of(whole)[step.to], message, step.bytes);

@@ -21,7 +21,6 @@ using ::testing::HasSubstr;
 struct Inputs : Shell {
   void mount_share() {
     environment["LD_PRELOAD"] = program_folder().parent_path() / "test-share/libtest-share.so";
-    environment["ASAN_OPTIONS"] += ":verify_asan_link_order=0";
   }
 };
 

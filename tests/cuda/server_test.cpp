@@ -146,7 +146,7 @@ TEST(Server, BreaksOffAtAMessageThatIsTooLongOrUnknown) {
 
 // The stand-in checks no address, so a request that got through would crash the server.
 TEST(Server, SurvivesDamagedRequests) {
-  std::mt19937_64 random(9);
+  std::mt19937_64 random(GTEST_FLAG_GET(random_seed));
   int served = 0, refused = 0;
   for (int session = 0; session < 40; ++session) {
     RawClient client;

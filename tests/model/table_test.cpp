@@ -8,12 +8,12 @@ namespace {
 
 using testing::fails_with;
 
-std::vector<TableRow> parse(const std::string& text) {
+std::vector<TableRow> table_of(const std::string& text) {
   return parse_table({"t.csv", text}, {"copy", "count"}).rows;
 }
 
 TEST(Table, CellsArePercentagesOrAmounts) {
-  const auto table = parse(
+  const auto table = table_of(
       "stage,cpu,memory,gpu,gpu_memory,disk,network\n"
       "count,2 cores,1GiB,0.5 gpu,12.5%,100MB/s,\n");
   EXPECT_EQ(table[0], TableRow{});
@@ -36,7 +36,7 @@ TEST(Table, ReadsTheSameAsSpreadsheetsSaveIt) {
            "Shares, second try\n\ngpu_memory\tstage\tcpu\t\n40\t copy \t12.5\t\n",
            "\"stage\",\"cpu\",\"gpu_memory\",note\n# slow\n\"copy\",\"12,5\",40,\"a,\nb\"\n",
        }) {
-    EXPECT_EQ(parse(text)[0], expected) << text;
+    EXPECT_EQ(table_of(text)[0], expected) << text;
   }
 }
 
@@ -56,7 +56,8 @@ TEST(Table, AMistakeIsNamedWithItsFileAndLine) {
       {"stage\tmemory\ncount\t1.024 MiB", "t.csv:2: `1.024 MiB` is ambiguous."},
       {"stage,cpu,cpu\n", "t.csv:1: The column `cpu` appears twice."},
       {"copy,50\n", "t.csv:1: The table has no header."}};
-  for (const auto& [text, message] : cases) EXPECT_THAT([&] { parse(text); }, fails_with(message));
+  for (const auto& [text, message] : cases)
+    EXPECT_THAT([&] { table_of(text); }, fails_with(message));
 }
 
 TEST(Csv, AFormulaStaysText) {

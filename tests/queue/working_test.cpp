@@ -129,7 +129,7 @@ TEST_F(Working, DeletingSparesTheResultsOfAnEarlierScanFromTheSameFile) {
   finish({"a"});
   // As if it had failed after making some of its results.
   Store store(home);
-  Scan earlier = *store.scan({1, 0});
+  gantry::Scan earlier = *store.scan({1, 0});
   earlier.state = ScanState::kFailed;
   store.update_scan(1, earlier);
   page->add({make_scan("a", 99)});

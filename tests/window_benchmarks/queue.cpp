@@ -81,7 +81,7 @@ double refresh_time(const Home& home) {
   });
 }
 
-bool run() {
+bool time_queue() {
   const TemporaryFolder folder;
   const Home home(folder / "home"), small(folder / "small");
   fill(home, folder / "out", kScans);
@@ -154,7 +154,7 @@ bool watch_a_run() {
 
 const WindowBenchmark kLiveQueue("live-queue", "The Scans page while 10,000 scans run",
                                  watch_a_run);
-const WindowBenchmark kQueue("queue", "The Scans page with 10,000 scans", run);
+const WindowBenchmark kQueue("queue", "The Scans page with 10,000 scans", time_queue);
 
 }  // namespace
 }  // namespace gantry::bench

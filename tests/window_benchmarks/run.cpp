@@ -19,7 +19,7 @@ using desktop::PageId;
 
 /// Goes from page to page until the run ends. Each page's figure includes the change to it, and the
 /// Review page opens each result that appears.
-bool run() {
+bool time_run() {
   constexpr std::chrono::milliseconds kVisit(1500);
   constexpr std::array kNames{"Scans", "Review", "Timeline"};
   const TemporaryFolder folder;
@@ -56,7 +56,7 @@ bool run() {
   return met;
 }
 
-const WindowBenchmark kRun("run", "The window's thread while the sample scans run", run);
+const WindowBenchmark kRun("run", "The window's thread while the sample scans run", time_run);
 
 }  // namespace
 }  // namespace gantry::bench

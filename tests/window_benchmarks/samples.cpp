@@ -13,7 +13,7 @@ namespace gantry::bench {
 namespace {
 using namespace gantry::testing;
 
-bool run() {
+bool time_samples() {
   const TemporaryFolder folder;
   QSettings().setValue("scans/results", views::to_qt(folder / "out"));
   desktop::MainWindow window{Home(folder / "home")};
@@ -31,7 +31,8 @@ bool run() {
          notice.text().endsWith("are done.");
 }
 
-const WindowBenchmark kSamples("samples", "The window while it processes the sample scans", run);
+const WindowBenchmark kSamples("samples", "The window while it processes the sample scans",
+                               time_samples);
 
 }  // namespace
 }  // namespace gantry::bench

@@ -11,7 +11,7 @@ namespace gantry::bench {
 namespace {
 
 /// A screenshot is all of a start, and then writes a file and exits, so it bounds the start's time.
-bool run() {
+bool time_start() {
   constexpr int kStarts = 5;
   const TemporaryFolder folder;
   bool met = true;
@@ -38,7 +38,8 @@ bool run() {
   return met;
 }
 
-const WindowBenchmark kStart("start", "From `gantry` to a window that is drawn and idle", run);
+const WindowBenchmark kStart("start", "From `gantry` to a window that is drawn and idle",
+                             time_start);
 
 }  // namespace
 }  // namespace gantry::bench

@@ -68,7 +68,7 @@ double panning_rate(TimelineChart& chart, TimeWindow window) {
   return kFrames * 1e9 / clock.nsecsElapsed();
 }
 
-bool run() {
+bool time_timeline() {
   const TemporaryFolder folder;
   replace_text(folder / "small.json",
                R"({"tasks": [{"instance": 1, "stage": "a", "start": 0, "end": 1}]})");
@@ -108,7 +108,8 @@ bool run() {
   return met;
 }
 
-const WindowBenchmark kTimeline("timeline", "Refreshing and panning 100,000 made-up tasks", run);
+const WindowBenchmark kTimeline("timeline", "Refreshing and panning 100,000 made-up tasks",
+                                time_timeline);
 
 }  // namespace
 }  // namespace gantry::bench

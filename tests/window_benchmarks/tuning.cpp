@@ -54,7 +54,7 @@ bool time_drags(Policy policy) {
       "30 ms", slow <= 30);
 }
 
-bool run() {
+bool time_tuning() {
   bool met = true;
   for (const Policy policy : {Policy::kInterWorkflow, Policy::kBatch, Policy::kAuto})
     met &= time_drags(policy);
@@ -62,7 +62,7 @@ bool run() {
 }
 
 const WindowBenchmark kTuning("tuning", "From a drag of a cell to its prediction on the screen",
-                              run);
+                              time_tuning);
 
 }  // namespace
 }  // namespace gantry::bench

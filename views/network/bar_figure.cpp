@@ -12,7 +12,7 @@
 namespace gantry::views {
 namespace {
 
-constexpr double kScaleWidth = 66, kLine = 20, kNarrowestParted = 5;
+constexpr double kBarScaleWidth = 66, kNarrowestParted = 5;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ void BarFigure::paint(QPainter& painter, QRectF area) {
     if (chart_.series.size() > 1) key.emplace_back(to_qt(series.name), series_colour(key.size()));
   }
   paint_heading(painter, area, to_qt(chart_.title), to_qt(chart_.note), key);
-  plot_ = area.adjusted(kScaleWidth, chart_.marks.empty() ? 10 : kLine - 4, -4, -kLine).toRect();
+  plot_ = area.adjusted(kBarScaleWidth, chart_.marks.empty() ? 10 : kLine - 4, -4, -kLine).toRect();
   if (chart_.bars() == 0) return write(painter, area, "None", theme().muted, Qt::AlignHCenter);
   paint_bars(painter, paint_scale(painter));
   paint_labels(painter);
@@ -55,7 +55,7 @@ double BarFigure::paint_scale(QPainter& painter) const {
     const double y = std::round(plot_.bottom() - plot_.height() * i / std::max(steps, 1));
     painter.fillRect(QRectF(plot_.left(), y, plot_.width(), 1),
                      blend(theme().panel, theme().line, i == 0 ? 1 : 0.55));
-    write(painter, {plot_.left() - kScaleWidth - 8, y - kLine / 2, kScaleWidth + 2, kLine},
+    write(painter, {plot_.left() - kBarScaleWidth - 8, y - kLine / 2, kBarScaleWidth + 2, kLine},
           i == 0 ? "0" : to_qt(chart_.format(i * step)), theme().muted, Qt::AlignRight);
   }
   return steps * step;

@@ -17,7 +17,7 @@
 namespace gantry::views {
 namespace {
 
-constexpr int kMargin = 12, kLine = 20, kSwatch = 10;
+constexpr int kMargin = 12, kSwatch = 10;
 
 }  // namespace
 

@@ -9,6 +9,8 @@
 
 namespace gantry::views {
 
+inline constexpr double kLine = 20;  ///< The height of a line of text.
+
 class Figure : public QWidget {
  public:
   /// `name` is also that of its files.

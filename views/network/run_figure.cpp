@@ -14,8 +14,8 @@ namespace {
 
 using State = MachineStatus::State;
 
-constexpr double kPadding = 8, kLine = 18, kDeviceRow = 28, kThinnestRow = 5, kNarrowestNamed = 56,
-                 kDeviceName = 42;
+constexpr double kPadding = 8, kNodeLine = 18, kDeviceRow = 28, kThinnestRow = 5,
+                 kNarrowestNamed = 56, kDeviceName = 42;
 /// Below this, in bytes per second, a link carries only signs of life.
 constexpr double kQuiet = 1000;
 constexpr QRgb kInk = 0xff141a24;
@@ -78,7 +78,7 @@ void RunFigure::paint(QPainter& painter, QRectF area) {
   std::vector<double> heights;
   heights.reserve(count);
   for (const RunMap::Machine& machine : map_->machines()) {
-    heights.push_back(2 * kPadding + 2 * kLine + kDeviceRow * (1 + machine.node.gpus.size()));
+    heights.push_back(2 * kPadding + 2 * kNodeLine + kDeviceRow * (1 + machine.node.gpus.size()));
   }
   const Board board(heights, area.width(), area.height());
   std::vector<Card> cards;
@@ -94,7 +94,7 @@ void RunFigure::paint(QPainter& painter, QRectF area) {
               [this, i] { select_(i); }});
   }
   if (count > 1) return;
-  write(painter, {area.left(), cards[0].box.bottom() + kLine, area.width(), kLine},
+  write(painter, {area.left(), cards[0].box.bottom() + kNodeLine, area.width(), kNodeLine},
         "This run uses one machine. Under Nodes, add a workstation or a cluster to share the work.",
         theme().muted, Qt::AlignHCenter);
 }
@@ -124,10 +124,10 @@ void RunFigure::paint_lines(QPainter& painter, const std::vector<Card>& cards) c
                                                      : pen_for(rate_in(activity), 1));
       const auto label = [&](double rate, const char* arrow, double y) {
         if (rate < kQuiet) return;
-        write(painter, {bend.x(), y, box.left() - bend.x() - kPadding, kLine},
+        write(painter, {bend.x(), y, box.left() - bend.x() - kPadding, kNodeLine},
               to_qt(format_rate(rate)) + ' ' + arrow, theme().text, Qt::AlignRight);
       };
-      label(activity.inward, "→", bend.y() - kLine - 4);
+      label(activity.inward, "→", bend.y() - kNodeLine - 4);
       label(activity.outward, "←", bend.y() + 4);
     }
   }
@@ -157,7 +157,7 @@ void RunFigure::paint_bundles(QPainter& painter, const std::vector<Card>& cards,
 void RunFigure::paint_card(QPainter& painter, int machine, const Card& card,
                            bool shows_rates) const {
   const auto& [box, activity] = card;
-  const bool is_named = box.width() >= kNarrowestNamed && box.height() >= 1.6 * kLine;
+  const bool is_named = box.width() >= kNarrowestNamed && box.height() >= 1.6 * kNodeLine;
   const bool is_selected = selected_ == machine;
   if (is_named || is_selected || is_troubled(activity)) {
     painter.setPen(QPen(is_selected             ? theme().accent
@@ -187,7 +187,7 @@ void RunFigure::paint_card(QPainter& painter, int machine, const Card& card,
   }
   for (int device = 0; device < devices; ++device) {
     QRectF bar(room.left(), room.top() + device * pitch + gap / 2, room.width(), pitch - gap);
-    if (pitch >= kLine - 5 && room.width() > 3 * kDeviceName) {
+    if (pitch >= kNodeLine - 5 && room.width() > 3 * kDeviceName) {
       write(painter, bar, device == 0 ? "CPU" : QString("GPU %1").arg(device - 1), theme().muted);
       bar.setLeft(bar.left() + kDeviceName);
     }
@@ -204,18 +204,18 @@ void RunFigure::paint_words(QPainter& painter, QRectF& room, int machine, const 
                         : machine == 0 && is_wide && !map_->timeline().is_prediction
                             ? "this machine"
                             : "";
-  QRectF title(room.topLeft(), QSizeF(room.width(), kLine));
+  QRectF title(room.topLeft(), QSizeF(room.width(), kNodeLine));
   room.setTop(title.bottom() + (is_wide ? kPadding / 2 : 1));
   const auto add_to_title = [&](const QString& text, const QColor& colour) {
     const double width = painter.fontMetrics().horizontalAdvance(text);
-    if (text.isEmpty() || title.width() - width < 2 * kLine) return;
+    if (text.isEmpty() || title.width() - width < 2 * kNodeLine) return;
     write(painter, title, text, colour, Qt::AlignRight);
     title.setRight(title.right() - width - 2);
   };
   add_to_title(state, is_troubled(activity) ? theme().bad : theme().muted);
-  if (shows_rates && room.height() >= kLine + 2.0 * kThinnestRow * activity.devices.size()) {
-    room.setBottom(room.bottom() - kLine + 2);
-    write(painter, {room.left(), room.bottom(), room.width(), kLine}, rates, theme().accent);
+  if (shows_rates && room.height() >= kNodeLine + 2.0 * kThinnestRow * activity.devices.size()) {
+    room.setBottom(room.bottom() - kNodeLine + 2);
+    write(painter, {room.left(), room.bottom(), room.width(), kNodeLine}, rates, theme().accent);
   } else {
     add_to_title(rates, theme().accent);
   }
@@ -245,7 +245,7 @@ void RunFigure::paint_tasks(QPainter& painter, QRectF bar,
     fill(bar.adjusted(0, 0, radius > 0 ? -1 : 0, 0), stage_colour(stage));
     QString name = to_qt(map_->stages()[stage]);
     if (use.first > 1) name += QString(" ×%1").arg(use.first);
-    if (bar.height() >= kLine - 6 && bar.width() >= 1.6 * kLine)
+    if (bar.height() >= kNodeLine - 6 && bar.width() >= 1.6 * kNodeLine)
       write(painter, bar.adjusted(4, 0, -2, 0), name, kInk);
     bar.moveLeft(bar.right());
   }

@@ -13,7 +13,7 @@ namespace {
 
 /// More would be a blot, and too slow to play.
 constexpr int kMostLinks = 4096, kMostSmoothLinks = 1500;
-constexpr double kLargestRadius = 11, kLabelledRadius = 8, kReach = 5, kLine = 20;
+constexpr double kLargestRadius = 11, kLabelledRadius = 8, kReach = 5;
 
 /// From amber, which draws power, to a quiet blue.
 QColor sleep_colour(double share) {

@@ -13,7 +13,7 @@ namespace {
 
 using network::PolicyResult;
 
-constexpr double kLine = 20, kScaleWidth = 42, kTickSpacing = 30, kMarker = 5.5;
+constexpr double kScaleWidth = 42, kTickSpacing = 30, kMarker = 5.5;
 constexpr double kTableWidth = 322, kNumberWidth = 66;
 /// The axis of slow-downs is logarithmic, and starts with all that is smaller than this.
 constexpr double kLeastSlowdown = 1e-4;

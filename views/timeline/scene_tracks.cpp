@@ -7,7 +7,7 @@
 namespace gantry::views {
 namespace {
 
-constexpr int kMargin = 12, kSwatch = 14;
+constexpr int kTrackMargin = 12, kTrackSwatch = 14;
 
 QColor used_colour() { return blend(theme().panel, theme().accent, 0.45); }
 QBrush gap_brush() { return {blend(theme().panel, theme().muted, 0.6), Qt::FDiagPattern}; }
@@ -65,15 +65,15 @@ bool paint_curves(QPainter& painter, const Scene& scene, const Track& track, con
 
 void paint_key(QPainter& painter, const Scene& scene, const Track& track, int top, bool has_gaps) {
   const int middle = top + Frame::kTrackHeading / 2 + 1, base = middle + 4;
-  int x = kMargin;
+  int x = kTrackMargin;
   const auto write = [&](const QString& text, const QColor& colour) {
     painter.setPen(colour);
     painter.drawText(x, base, text);
-    x = std::max(x + painter.fontMetrics().horizontalAdvance(text) + kMargin, Frame::kLeft);
+    x = std::max(x + painter.fontMetrics().horizontalAdvance(text) + kTrackMargin, Frame::kLeft);
   };
   const auto entry = [&](const QString& text, const QBrush& brush, int height) {
-    painter.fillRect(x, middle - height / 2, kSwatch, height, brush);
-    x += kSwatch + 4;
+    painter.fillRect(x, middle - height / 2, kTrackSwatch, height, brush);
+    x += kTrackSwatch + 4;
     write(text, theme().muted);
   };
   write(to_qt(track.title), theme().text);
@@ -86,7 +86,7 @@ void paint_key(QPainter& painter, const Scene& scene, const Track& track, int to
   entry("reserved", theme().text, 1);
   if (track.capacity > 0) {
     painter.setPen(capacity_pen());
-    painter.drawLine(x, middle, x + kSwatch, middle);
+    painter.drawLine(x, middle, x + kTrackSwatch, middle);
     entry("capacity " + to_qt(format_load(track.column, track.capacity)) +
               (track.capacity > track.ceiling ? ", above the chart" : ""),
           Qt::NoBrush, 0);
@@ -118,7 +118,7 @@ void paint_tracks(QPainter& painter, const Scene& scene) {
     const QRect labels(0, area.top() - 3, Frame::kLeft - 8, area.height() + 4);
     painter.drawText(labels, Qt::AlignRight | Qt::AlignTop,
                      to_qt(format_load(track.column, track.ceiling)));
-    if (area.height() > 2 * kSwatch)
+    if (area.height() > 2 * kTrackSwatch)
       painter.drawText(labels, Qt::AlignRight | Qt::AlignBottom, "0");
   }
 }

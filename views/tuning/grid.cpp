@@ -81,10 +81,10 @@ Look look_of(const Draft& draft, int stage, int field) {
   return look;
 }
 
-class Model : public StageModel {
+class GridModel : public StageModel {
  public:
-  Model(Draft& draft, Grid* grid) : StageModel(draft, grid), grid_(grid) {
-    connect(&draft, &Draft::changed, this, &Model::change_edited);
+  GridModel(Draft& draft, Grid* grid) : StageModel(draft, grid), grid_(grid) {
+    connect(&draft, &Draft::changed, this, &GridModel::change_edited);
   }
 
   int columnCount(const QModelIndex&) const override { return tuning::kFieldCount; }
@@ -201,7 +201,7 @@ class Painter : public QStyledItemDelegate {
 
 Grid::Grid(Draft& draft) : draft_(draft) {
   named(this, "grid", "Restriction table");
-  setModel(new Model(draft, this));
+  setModel(new GridModel(draft, this));
   setItemDelegate(new Painter(draft, this));
   setShowGrid(false);
   setCornerButtonEnabled(false);

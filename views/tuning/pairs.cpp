@@ -8,7 +8,7 @@
 namespace gantry::views {
 namespace {
 
-class Model : public StageModel {
+class PairsModel : public StageModel {
  public:
   using StageModel::StageModel;
 
@@ -43,8 +43,8 @@ class Model : public StageModel {
 QWidget* make_pairs(Draft& draft) {
   constexpr int kSide = 30;
   auto* view = named(new QTableView, "pairs", "Pairs of stages that may run together");
-  auto* model = new Model(draft, view);
-  QObject::connect(&draft, &Draft::changed, model, &Model::change_all);
+  auto* model = new PairsModel(draft, view);
+  QObject::connect(&draft, &Draft::changed, model, &PairsModel::change_all);
   view->setModel(model);
   view->setSelectionMode(QAbstractItemView::NoSelection);
   view->setTabKeyNavigation(false);

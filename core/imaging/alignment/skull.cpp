@@ -11,9 +11,9 @@ namespace gantry::imaging {
 namespace {
 
 // In millimetres.
-constexpr float kCell = 2;
+constexpr float kSkullCell = 2;
 constexpr float kBlur = 5;
-constexpr float kMargin = 16;
+constexpr float kSkullMargin = 16;
 
 // The blurred brain falls to these 6.5 mm and 13 mm outside it: an adult's skull, and its scalp.
 constexpr float kEndOfBone = 0.1F;
@@ -32,7 +32,7 @@ Extent counts(Vec3 millimetres, Vec3 spacing) {
 
 /// A stripped scan is cropped to its brain.
 Volume<std::uint16_t> widened(const Volume<std::uint16_t>& scan) {
-  const auto [x, y, z] = counts({kMargin, kMargin, kMargin}, scan.grid.spacing());
+  const auto [x, y, z] = counts({kSkullMargin, kSkullMargin, kSkullMargin}, scan.grid.spacing());
   const auto& [extent, map] = scan.grid;
   auto result = make_volume<std::uint16_t>({{extent.x + 2 * x, extent.y + 2 * y, extent.z + 2 * z},
                                             {map.x, map.y, map.z, map(to_point(-x, -y, -z))}});
@@ -50,8 +50,8 @@ Volume<float> nearness(const Volume<std::uint16_t>& scan, float white, Backend& 
   const Vec3 spacing = scan.grid.spacing();
   const Vec3 size{extent.x * spacing.x, extent.y * spacing.y, extent.z * spacing.z};
   auto brain = make_volume<float>(
-      {counts(size, {kCell, kCell, kCell}),
-       {unit(map.x) * kCell, unit(map.y) * kCell, unit(map.z) * kCell, map.origin}});
+      {counts(size, {kSkullCell, kSkullCell, kSkullCell}),
+       {unit(map.x) * kSkullCell, unit(map.y) * kSkullCell, unit(map.z) * kSkullCell, map.origin}});
   const Affine to_scan = voxel_map(brain.grid, scan.grid);
   const View<const std::uint16_t> voxels{scan.voxels.data(), extent};
   for (int z = 0; z < brain.grid.extent.z; ++z) {
@@ -62,7 +62,7 @@ Volume<float> nearness(const Volume<std::uint16_t>& scan, float white, Backend& 
       }
     }
   }
-  return blurred(Image(backend, brain), kBlur / kCell).to_volume();
+  return blurred(Image(backend, brain), kBlur / kSkullCell).to_volume();
 }
 
 }  // namespace

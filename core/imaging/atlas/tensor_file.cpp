@@ -14,7 +14,7 @@ namespace {
 
 constexpr Bytes kLargestModel = mebibytes(64);
 
-Error damaged(const std::filesystem::path& path) {
+Error damaged_model(const std::filesystem::path& path) {
   return Error("The model {} is damaged or from another version; install Gantry again.",
                path.string());
 }
@@ -24,20 +24,20 @@ Error damaged(const std::filesystem::path& path) {
 TensorFile::TensorFile(const std::filesystem::path& path)
     : path_(path), contents_(read_gzip(path, kLargestModel)) {
   constexpr std::size_t kPrefix = sizeof(std::uint64_t);
-  if (contents_.size() < kPrefix) throw damaged(path_);
+  if (contents_.size() < kPrefix) throw damaged_model(path_);
   const auto length = load<std::uint64_t>(contents_, 0, std::endian::little);
-  if (length > contents_.size() - kPrefix) throw damaged(path_);
+  if (length > contents_.size() - kPrefix) throw damaged_model(path_);
   const std::size_t start = kPrefix + length;
   try {
     const auto header =
         nlohmann::json::parse(as_text(std::span(contents_).subspan(kPrefix, length)));
     for (const auto& [name, entry] : header.items()) {
       const auto [begin, end] = entry.at("data_offsets").get<std::array<std::size_t, 2>>();
-      if (begin > end || end > contents_.size() - start) throw damaged(path_);
+      if (begin > end || end > contents_.size() - start) throw damaged_model(path_);
       entries_[name] = {entry.at("dtype"), start + begin, start + end};
     }
   } catch (const nlohmann::json::exception&) {
-    throw damaged(path_);
+    throw damaged_model(path_);
   }
 }
 
@@ -48,9 +48,9 @@ TensorFile TensorFile::model(std::string_view name) {
 std::span<const std::byte> TensorFile::find(const std::string& name, std::string_view type,
                                             std::size_t size) const {
   const auto found = entries_.find(name);
-  if (found == entries_.end()) throw damaged(path_);
+  if (found == entries_.end()) throw damaged_model(path_);
   const Entry& entry = found->second;
-  if (entry.type != type || entry.end - entry.begin != size) throw damaged(path_);
+  if (entry.type != type || entry.end - entry.begin != size) throw damaged_model(path_);
   return std::span(contents_).subspan(entry.begin, size);
 }
 

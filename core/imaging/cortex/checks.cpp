@@ -11,12 +11,12 @@
 namespace gantry::imaging {
 namespace {
 
-constexpr float kCoarsestVoxel = 1.55F;
+constexpr float kCoarsestCortexVoxel = 1.55F;
 constexpr float kLeastOverlap = 0.9F;
-constexpr float kLeastContrast = 0.12F;
+constexpr float kLeastCortexContrast = 0.12F;
 constexpr float kThinnest = 1.5F, kThickest = 4;
 constexpr float kMostFolded = 0.01F;
-constexpr float kLeastMatch = 0.6F;
+constexpr float kLeastCortexMatch = 0.6F;
 
 float overlap(const Mesh& surface, const Image<float>& share) {
   const std::vector<float> labelled = share.download();
@@ -73,9 +73,9 @@ std::vector<std::string> surface_faults(const SurfaceEvidence& evidence) {
   const auto need = [&](bool passed, std::string fault) {
     if (!passed) faults.push_back(std::move(fault));
   };
-  need(evidence.voxel <= kCoarsestVoxel,
+  need(evidence.voxel <= kCoarsestCortexVoxel,
        fmt::format("Voxels of {:.1f} mm are too coarse to measure the cortex.", evidence.voxel));
-  need(evidence.contrast >= kLeastContrast,
+  need(evidence.contrast >= kLeastCortexContrast,
        "Grey and white matter are too alike to find the border between them.");
   need(evidence.is_sphere, "The surfaces do not have the topology of a sphere.");
   need(evidence.white_crossings == 0, "The white surface passes through itself.");
@@ -87,7 +87,7 @@ std::vector<std::string> surface_faults(const SurfaceEvidence& evidence) {
   need(evidence.thickness >= kThinnest && evidence.thickness <= kThickest,
        "The surfaces are nearer together or farther apart than those of any cortex.");
   need(evidence.folded <= kMostFolded, "The surface could not be spread over a sphere.");
-  need(evidence.match >= kLeastMatch,
+  need(evidence.match >= kLeastCortexMatch,
        "The folds do not match those of an average brain, so the parcels are not to be trusted.");
   return faults;
 }

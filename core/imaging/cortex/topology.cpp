@@ -39,7 +39,7 @@ bool is_simple(Cube set) {
          is_one_piece<by_faces>(~set & kWhole & ~kCentre, 3);
 }
 
-using Voxels = std::vector<int>;
+using VoxelList = std::vector<int>;
 
 std::array<int, 27> steps_around(Extent extent) {
   std::array<int, 27> steps{};
@@ -58,8 +58,8 @@ class Front {
         gains_(gains) {}
 
   /// Changes all the open voxels that it can reach from `seeds`, closes them and returns them.
-  Voxels advance(const Voxels& seeds) {
-    Voxels changed;
+  VoxelList advance(const VoxelList& seeds) {
+    VoxelList changed;
     for (const int seed : seeds) offer(seed);
     while (rank_ >= 0) {
       if (queues_[rank_].empty()) {
@@ -103,12 +103,12 @@ class Front {
 };
 
 /// Takes the piece that holds `seed` out of `set`, where `joins` says which neighbours count.
-Voxels take_piece(std::vector<std::uint8_t>& set, Extent extent, int seed, Cube joins) {
+VoxelList take_piece(std::vector<std::uint8_t>& set, Extent extent, int seed, Cube joins) {
   std::vector<int> steps;
   for (int k = 0; const int step : steps_around(extent)) {
     if ((joins >> k++ & 1) != 0) steps.push_back(step);
   }
-  Voxels piece{seed};
+  VoxelList piece{seed};
   set[seed] = 0;
   for (std::size_t next = 0; next < piece.size(); ++next) {
     for (const int step : steps) {
@@ -151,26 +151,26 @@ Volume<std::uint8_t> as_ball(const Volume<float>& score, const Volume<float>& de
   hull.advance({corner});
 
   // The largest piece, since a small one may be as deep.
-  Voxels body{static_cast<int>(extent.index(2, 2, 2))};
+  VoxelList body{static_cast<int>(extent.index(2, 2, 2))};
   std::vector<std::uint8_t> pieces = ball.open;
   for (int i = 0; i < count; ++i) {
     if (pieces[i] == 0) continue;
-    Voxels piece = take_piece(pieces, extent, i, by_edges(kCentre));
+    VoxelList piece = take_piece(pieces, extent, i, by_edges(kCentre));
     if (piece.size() >= body.size()) body = std::move(piece);
   }
   const int seed = std::ranges::max(body, {}, [&](int voxel) { return depth.voxels[voxel]; });
   ball.set[seed] = 1;
   ball.open[seed] = 0;
-  Voxels around;
+  VoxelList around;
   for (const int step : steps_around(extent)) around.push_back(seed + step);
   ball.advance(around);
 
   // What the hull could not lose are plugs. With one, the ball can take back what it cut.
   for (int i = 0; i < count; ++i) {
     if (hull.open[i] == 0) continue;
-    const Voxels plug = take_piece(hull.open, extent, i, kWhole);
+    const VoxelList plug = take_piece(hull.open, extent, i, kWhole);
     for (const int voxel : plug) ball.open[voxel] = ball.set[voxel] == 0;
-    const Voxels gained = ball.advance(plug);
+    const VoxelList gained = ball.advance(plug);
     float worth = 0;
     for (const int voxel : gained) worth += score.voxels[voxel];
     if (worth <= 0) {

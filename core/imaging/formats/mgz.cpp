@@ -13,21 +13,21 @@ namespace fs = std::filesystem;
 
 constexpr std::endian kOrder = std::endian::big;
 constexpr std::int32_t kVersion = 1;
-constexpr std::int32_t kUint8 = 0, kInt16 = 4;
+constexpr std::int32_t kMghUint8 = 0, kMghInt16 = 4;
 // Where the header's fields are. The geometry is five triples of floats.
 constexpr std::size_t kSizes = 4, kType = 20, kHasGeometry = 28, kGeometry = 30, kFirstVoxel = 284;
 // After the voxels come TR, flip angle, TE, TI and the field of view, as floats.
 constexpr std::size_t kFooterBytes = 20;
 
-VoxelType type_of(const fs::path& file, std::int32_t code) {
+VoxelType mgh_type_of(const fs::path& file, std::int32_t code) {
   switch (code) {
-    case kUint8:
+    case kMghUint8:
       return voxel_type<std::uint8_t>();
     case 1:
       return voxel_type<std::int32_t>();
     case 3:
       return voxel_type<float>();
-    case kInt16:
+    case kMghInt16:
       return voxel_type<std::int16_t>();
     case 10:
       return voxel_type<std::uint16_t>();
@@ -63,7 +63,7 @@ StoredVolume parse_mgh(const fs::path& file, std::span<const std::byte> start) {
   const Grid grid =
       from_freesurfer(extent, {triple(0), {triple(1), triple(2), triple(3)}, triple(4)});
   check_geometry(file, grid.to_world);
-  return {file, kFirstVoxel, grid, type_of(file, integer(kType)), kOrder};
+  return {file, kFirstVoxel, grid, mgh_type_of(file, integer(kType)), kOrder};
 }
 
 namespace {
@@ -91,11 +91,11 @@ void write_as(std::int32_t type, const fs::path& path, const Volume<T>& volume) 
 }  // namespace
 
 void write_mgz(const fs::path& path, const Volume<std::uint8_t>& volume) {
-  write_as(kUint8, path, volume);
+  write_as(kMghUint8, path, volume);
 }
 
 void write_mgz(const fs::path& path, const Volume<std::int16_t>& volume) {
-  write_as(kInt16, path, volume);
+  write_as(kMghInt16, path, volume);
 }
 
 }  // namespace gantry::imaging

@@ -11,7 +11,7 @@ namespace gantry::imaging {
 namespace {
 
 constexpr double kParcelRowHeight = 12.4, kInset = 6;
-constexpr double kCaptionHeight = 12, kScaleHeight = 22;
+constexpr double kViewCaptionHeight = 12, kScaleHeight = 22;
 constexpr double kParcelTableHeight =
     kTableHeadHeight + kParcelRowHeight * (1 + std::ranges::count(kParcels, true, &Parcel::dkt));
 
@@ -54,8 +54,8 @@ void draw_scale(Page& page, double top) {
 }
 
 void draw_views(Page& page, Box box, const Cortices& cortices) {
-  Box cell{box.x, box.y + kCaptionHeight, box.width / 4,
-           (box.height - kCaptionHeight - kScaleHeight) / 2};
+  Box cell{box.x, box.y + kViewCaptionHeight, box.width / 4,
+           (box.height - kViewCaptionHeight - kScaleHeight) / 2};
   for (int side = 0; side < 2; ++side) {
     for (const bool from_left : {true, false}) {
       page.write(cell.x + cell.width / 2, box.y + 8,

@@ -13,7 +13,8 @@ namespace {
 using Edges = std::vector<std::pair<int, int>>;
 
 constexpr double kLeastShareOfHeaviest = 0.02, kNearlyAll = 0.9;
-constexpr int kMostAxes = 4, kMostNeighbours = 80;  // All the points around one in four dimensions.
+constexpr int kMostStencilAxes = 4,
+              kMostNeighbours = 80;  // All the points around one in four dimensions.
 
 /// Each once, with the lower rank first.
 Edges heavy_edges(const std::vector<Pair>& pairs) {
@@ -87,7 +88,7 @@ std::string name_pattern(const Character& character) {
   if (is_full && std::ssize(character.pairs) > ranks) return "all-to-all";
   if (most == 2 && is_connected(edges, ranks)) return "ring";
   const auto fits = [&](const Grid& grid) { return is_stencil(edges, grid); };
-  if (most <= kMostNeighbours && std::ranges::any_of(grids_of(ranks, kMostAxes), fits))
+  if (most <= kMostNeighbours && std::ranges::any_of(grids_of(ranks, kMostStencilAxes), fits))
     return "stencil";
   return "irregular";
 }

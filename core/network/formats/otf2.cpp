@@ -74,15 +74,15 @@ std::optional<Operation> operation_of(OTF2_CollectiveOp code) {
   }
 }
 
-class Reader {
+class Otf2Reader {
  public:
-  Reader(const std::filesystem::path& anchor, const IsCancelled& is_cancelled)
+  Otf2Reader(const std::filesystem::path& anchor, const IsCancelled& is_cancelled)
       : name_(anchor),
         is_cancelled_(is_cancelled),
         archive_(GANTRY_OTF2(Reader_Open)(anchor.c_str())) {
     if (!archive_) throw Error("`{}` is not the anchor file of an OTF2 archive.", name_);
   }
-  ~Reader() { close_(archive_); }
+  ~Otf2Reader() { close_(archive_); }
 
   Trace read() {
     check(GANTRY_OTF2(Reader_SetSerialCollectiveCallbacks)(archive_));
@@ -105,7 +105,7 @@ class Reader {
   /// An exception must not pass through the library.
   template <class Work>
   static OTF2_CallbackCode guarded(void* data, Work work) {
-    Reader& reader = *static_cast<Reader*>(data);
+    Otf2Reader& reader = *static_cast<Otf2Reader*>(data);
     try {
       check_cancelled(reader.is_cancelled_, ++reader.count_);
       work(reader);
@@ -131,26 +131,27 @@ class Reader {
     const auto calls = GANTRY_OTF2_NEW(GlobalDefReaderCallbacks);
     GANTRY_OTF2(GlobalDefReaderCallbacks_SetClockPropertiesCallback)(
         calls.get(), [](void* data, std::uint64_t ticks, auto...) {
-          return guarded(data, [=](Reader& r) { r.definitions_.ticks_per_second = ticks; });
+          return guarded(data, [=](Otf2Reader& r) { r.definitions_.ticks_per_second = ticks; });
         });
     GANTRY_OTF2(GlobalDefReaderCallbacks_SetStringCallback)(
         calls.get(), [](void* data, OTF2_StringRef self, const char* text) {
-          return guarded(data, [=](Reader& r) { r.strings_[self] = text; });
+          return guarded(data, [=](Otf2Reader& r) { r.strings_[self] = text; });
         });
     GANTRY_OTF2(GlobalDefReaderCallbacks_SetRegionCallback)(
         calls.get(), [](void* data, OTF2_RegionRef self, OTF2_StringRef name, auto...) {
-          return guarded(data, [=](Reader& r) { r.definitions_.regions[self] = r.strings_[name]; });
+          return guarded(data,
+                         [=](Otf2Reader& r) { r.definitions_.regions[self] = r.strings_[name]; });
         });
     GANTRY_OTF2(GlobalDefReaderCallbacks_SetLocationCallback)(
         calls.get(), [](void* data, OTF2_LocationRef self, OTF2_StringRef, OTF2_LocationType,
                         std::uint64_t events, auto) {
-          return guarded(data, [=](Reader& r) { r.definitions_.locations[self] = events; });
+          return guarded(data, [=](Otf2Reader& r) { r.definitions_.locations[self] = events; });
         });
     GANTRY_OTF2(GlobalDefReaderCallbacks_SetGroupCallback)(
         calls.get(), [](void* data, OTF2_GroupRef self, OTF2_StringRef, OTF2_GroupType type,
                         OTF2_Paradigm paradigm, OTF2_GroupFlag flags, std::uint32_t count,
                         const std::uint64_t* members) {
-          return guarded(data, [=](Reader& r) {
+          return guarded(data, [=](Otf2Reader& r) {
             if (paradigm != OTF2_PARADIGM_MPI) return;
             if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
               r.definitions_.ranks.assign(members, members + count);
@@ -163,7 +164,7 @@ class Reader {
     GANTRY_OTF2(GlobalDefReaderCallbacks_SetCommCallback)(
         calls.get(),
         [](void* data, OTF2_CommRef self, OTF2_StringRef, OTF2_GroupRef group, auto...) {
-          return guarded(data, [=](Reader& r) { r.groups_of_communicators_[self] = group; });
+          return guarded(data, [=](Otf2Reader& r) { r.groups_of_communicators_[self] = group; });
         });
     OTF2_GlobalDefReader* source = GANTRY_OTF2(Reader_GetGlobalDefReader)(archive_);
     check(source
@@ -180,7 +181,7 @@ class Reader {
   template <auto Method>
   static constexpr auto kPass = [](OTF2_LocationRef, OTF2_TimeStamp time, std::uint64_t, void* data,
                                    OTF2_AttributeList*, auto... fields) {
-    return guarded(data, [=](Reader& r) { (r.*Method)(time, fields...); });
+    return guarded(data, [=](Otf2Reader& r) { (r.*Method)(time, fields...); });
   };
 
   using Time = OTF2_TimeStamp;
@@ -220,14 +221,16 @@ class Reader {
       GANTRY_OTF2(Reader_CloseDefReader)(archive_, local);
     }
     const auto calls = GANTRY_OTF2_NEW(EvtReaderCallbacks);
-    GANTRY_OTF2(EvtReaderCallbacks_SetEnterCallback)(calls.get(), kPass<&Reader::enter>);
-    GANTRY_OTF2(EvtReaderCallbacks_SetLeaveCallback)(calls.get(), kPass<&Reader::leave>);
-    GANTRY_OTF2(EvtReaderCallbacks_SetMpiSendCallback)(calls.get(), kPass<&Reader::send>);
-    GANTRY_OTF2(EvtReaderCallbacks_SetMpiIsendCallback)(calls.get(), kPass<&Reader::start_send>);
-    GANTRY_OTF2(EvtReaderCallbacks_SetMpiRecvCallback)(calls.get(), kPass<&Reader::receive>);
-    GANTRY_OTF2(EvtReaderCallbacks_SetMpiIrecvCallback)(calls.get(), kPass<&Reader::end_receive>);
+    GANTRY_OTF2(EvtReaderCallbacks_SetEnterCallback)(calls.get(), kPass<&Otf2Reader::enter>);
+    GANTRY_OTF2(EvtReaderCallbacks_SetLeaveCallback)(calls.get(), kPass<&Otf2Reader::leave>);
+    GANTRY_OTF2(EvtReaderCallbacks_SetMpiSendCallback)(calls.get(), kPass<&Otf2Reader::send>);
+    GANTRY_OTF2(EvtReaderCallbacks_SetMpiIsendCallback)(calls.get(),
+                                                        kPass<&Otf2Reader::start_send>);
+    GANTRY_OTF2(EvtReaderCallbacks_SetMpiRecvCallback)(calls.get(), kPass<&Otf2Reader::receive>);
+    GANTRY_OTF2(EvtReaderCallbacks_SetMpiIrecvCallback)(calls.get(),
+                                                        kPass<&Otf2Reader::end_receive>);
     GANTRY_OTF2(EvtReaderCallbacks_SetMpiCollectiveEndCallback)(calls.get(),
-                                                                kPass<&Reader::collective>);
+                                                                kPass<&Otf2Reader::collective>);
     OTF2_EvtReader* source = GANTRY_OTF2(Reader_GetEvtReader)(archive_, location);
     check(source ? GANTRY_OTF2(Reader_RegisterEvtCallbacks)(archive_, source, calls.get(), this)
                  : OTF2_ERROR_ENOENT);
@@ -268,7 +271,7 @@ Trace read_otf2(const std::filesystem::path& anchor, const IsCancelled& is_cance
            va_list) { return code; },
         nullptr);
   });
-  return Reader(anchor, is_cancelled).read();
+  return Otf2Reader(anchor, is_cancelled).read();
 }
 
 }  // namespace gantry::network

@@ -34,10 +34,10 @@ class Numbers {
   std::unordered_map<std::int64_t, int> sparse_;
 };
 
-class Reader {
+class VefReader {
  public:
   /// `bytes` is 0 when the size is unknown.
-  Reader(const std::string& name, std::size_t bytes)
+  VefReader(const std::string& name, std::size_t bytes)
       : trace_{name, "VEF"}, room_(bytes / kShortestRecord) {}
 
   void take(std::string_view piece) {
@@ -352,7 +352,7 @@ class Reader {
 }  // namespace
 
 Trace read_vef(const std::filesystem::path& path, const IsCancelled& is_cancelled) {
-  Reader reader(path, is_regular_file(path) ? file_size(path) : 0);
+  VefReader reader(path, is_regular_file(path) ? file_size(path) : 0);
   read_pieces(path, [&](std::string_view piece) {
     check_cancelled(is_cancelled);
     reader.take(piece);
@@ -361,7 +361,7 @@ Trace read_vef(const std::filesystem::path& path, const IsCancelled& is_cancelle
 }
 
 Trace parse_vef(const std::string& name, std::string_view text) {
-  Reader reader(name, text.size());
+  VefReader reader(name, text.size());
   reader.take(text);
   return reader.finish();
 }

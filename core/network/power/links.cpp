@@ -10,7 +10,7 @@ using Kind = PowerPolicy::Kind;
 
 // Less than this is rounding, or messages that follow each other directly.
 constexpr double kLeastTime = 1e-9;
-constexpr int kMostBins = 512, kLeastBins = 8, kMostCells = 1 << 21;
+constexpr int kMostLinkBins = 512, kLeastBins = 8, kMostCells = 1 << 21;
 
 class Timer : public Sleeper {
  public:
@@ -36,7 +36,9 @@ std::unique_ptr<Sleeper> make_sleeper(const Fabric& fabric, const PowerPolicy& p
   }
 }
 
-Bins make_bins(int links) { return {links, std::clamp(kMostCells / links, kLeastBins, kMostBins)}; }
+Bins make_bins(int links) {
+  return {links, std::clamp(kMostCells / links, kLeastBins, kMostLinkBins)};
+}
 
 }  // namespace
 

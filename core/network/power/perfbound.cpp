@@ -13,7 +13,7 @@ namespace gantry::network {
 namespace {
 
 constexpr int kBins = 100, kBinsPerOctave = 4;
-constexpr double kFirstEdge = 0.25e-6;  // The last is 7 s.
+constexpr double kFirstIdleEdge = 0.25e-6;  // The last is 7 s.
 
 class PerfBound : public Sleeper {
  public:
@@ -25,7 +25,7 @@ class PerfBound : public Sleeper {
     ++port.messages;
     port.shares += 1.0 / message.hops;
     if (idle == 0) return;
-    const double bin = std::ceil(kBinsPerOctave * std::log2(idle / kFirstEdge));
+    const double bin = std::ceil(kBinsPerOctave * std::log2(idle / kFirstIdleEdge));
     ++port.periods[static_cast<int>(std::clamp<double>(bin, 0, kBins - 1))];
   }
 
@@ -34,7 +34,7 @@ class PerfBound : public Sleeper {
     double wakes = now * wakes_per_second_ * port.shares / std::max(1.0, port.messages);
     int bin = kBins - 1;
     while (bin >= 0 && (wakes -= port.periods[bin]) >= 0) --bin;
-    naps.push_back({bin < 0 ? now : now + kFirstEdge * std::exp2(1.0 * bin / kBinsPerOctave)});
+    naps.push_back({bin < 0 ? now : now + kFirstIdleEdge * std::exp2(1.0 * bin / kBinsPerOctave)});
   }
 
  private:

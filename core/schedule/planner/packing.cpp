@@ -17,7 +17,7 @@ constexpr std::int64_t kNoise = kOne / 100;
 constexpr std::int64_t kBasePrice = kOne / 256, kLeastValue = 16;
 constexpr int kWidth = 128;
 /// The climb ends after this many failures in a row. If it leads, it gets one more for each job.
-constexpr int kPatience = 20;
+constexpr int kPackingPatience = 20;
 
 /// What the climb varies.
 struct Taste {
@@ -95,8 +95,8 @@ void pack(Lane& lane, std::int64_t limit) {
   const Time to_beat = lane.best().makespan;
   Taste taste = first_taste(model), trial = taste;
   Time shortest = std::numeric_limits<Time>::max();
-  for (int failures = 0;
-       failures < kPatience + (shortest < to_beat ? model.size : 0) && lane.may_shorten(limit);
+  for (int failures = 0; failures < kPackingPatience + (shortest < to_beat ? model.size : 0) &&
+                         lane.may_shorten(limit);
        ++failures) {
     const Schedule schedule = generate(trial);
     lane.offer(schedule);

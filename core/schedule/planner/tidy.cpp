@@ -11,7 +11,7 @@ namespace {
 /// Gathering ends after this many failures in a row, and as many more as there are groups.
 constexpr int kPatience = 48;
 /// The measured cost of a pass here beside its schedules, in steps for each job.
-constexpr int kJobSteps = 16;
+constexpr int kTidyJobSteps = 16;
 
 /// The jobs of each group, for groups that differ in nothing and wait for no other.
 using Twins = std::vector<std::vector<int>>;
@@ -106,7 +106,7 @@ void gather(Lane& lane, int first, int last, const std::vector<Time>& turns) {
   lane.serial.forward(lane.serial.order_by(std::move(keys)), schedule);
   if (schedule.makespan > lane.best().makespan) lane.serial.justify(schedule);
   lane.offer(schedule);
-  lane.steps += std::int64_t{kJobSteps} * (model.size + last - first);
+  lane.steps += std::int64_t{kTidyJobSteps} * (model.size + last - first);
 }
 
 void gather_groups(Lane& lane, std::int64_t limit) {

@@ -11,7 +11,7 @@ constexpr int kMostPairedJobs = 256;
 /// Shaving tries to cut off one part in this many of a window.
 constexpr int kSlices = 4;
 // Measured costs, in steps.
-constexpr int kJobSteps = 12, kEventSteps = 25;
+constexpr int kWindowJobSteps = 12, kEventSteps = 25;
 
 }  // namespace
 
@@ -60,7 +60,7 @@ bool Narrower::raise(std::vector<Time>& heads, const std::vector<Time>& tails, T
     events_.emplace_back(heads[job] + durations[job], ~job);
   }
   std::ranges::sort(events_);
-  steps_ -= std::int64_t{kJobSteps} * model_.size + kEventSteps * std::ssize(events_) +
+  steps_ -= std::int64_t{kWindowJobSteps} * model_.size + kEventSteps * std::ssize(events_) +
             std::ssize(clashes_);
   const Packed<0> packed(model_);
   const auto room = [&](std::size_t segment) { return &room_[segment * model_.words]; };

@@ -82,9 +82,9 @@ std::string stage_name(Words words) {
   return name;
 }
 
-class Reader {
+class LogReader {
  public:
-  explicit Reader(const Document& document) : document_(document), lines_(document) {}
+  explicit LogReader(const Document& document) : document_(document), lines_(document) {}
 
   Reading read() {
     while (lines_.next()) {
@@ -237,6 +237,6 @@ class Reader {
 
 }  // namespace
 
-Reading parse_recon_all(const Document& document) { return Reader(document).read(); }
+Reading parse_recon_all(const Document& document) { return LogReader(document).read(); }
 
 }  // namespace gantry::simulate

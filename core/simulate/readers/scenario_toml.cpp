@@ -20,9 +20,9 @@ constexpr std::int64_t kMostRetries = 100, kMostWorkflows = 1000;
 constexpr double kMostFactor = 1000;
 constexpr Bytes kNodeMemory = mebibytes(1 << 20);  // A tebibyte: so much that it limits nothing.
 
-class Reader {
+class ScenarioReader {
  public:
-  Reader(const TomlFile& file, const ReadOptions& options)
+  ScenarioReader(const TomlFile& file, const ReadOptions& options)
       : file_(file), root_(file_.root()), options_(options) {}
 
   Scenario read() {
@@ -271,7 +271,7 @@ class Reader {
 }  // namespace
 
 Scenario scenario_in(const TomlFile& file, const ReadOptions& options) {
-  return Reader(file, options).read();
+  return ScenarioReader(file, options).read();
 }
 
 Reading parse_toml(const Document& document, const ReadOptions& options) {

@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr double kMostSeconds = 1e9, kMostCores = 1e5, kMostBytes = 0x1p50;
+constexpr double kMostSeconds = 1e9, kMostTaskCores = 1e5, kMostBytes = 0x1p50;
 
 const Json& member(const Json& object, const char* key) {
   static const Json kNothing;
@@ -49,9 +49,10 @@ Json parse_json(const Document& document) {
   }
 }
 
-class Reader {
+class WfFormatReader {
  public:
-  explicit Reader(const Document& document) : document_(document), root_(parse_json(document)) {}
+  explicit WfFormatReader(const Document& document)
+      : document_(document), root_(parse_json(document)) {}
 
   Reading read() {
     const Json& workflow = member(root_, "workflow");
@@ -144,7 +145,8 @@ class Reader {
     if (const auto seconds = number(task, "runtimeInSeconds", kMostSeconds)) {
       stage.duration = Duration(std::llround(*seconds * Duration::period::den));
     }
-    if (const auto cores = number(task, task.contains("cores") ? "cores" : "coreCount", kMostCores);
+    if (const auto cores =
+            number(task, task.contains("cores") ? "cores" : "coreCount", kMostTaskCores);
         cores > 0) {
       stage.estimates[Column::kCpu] = Cell{std::llround(*cores * kWhole)};
     }
@@ -164,6 +166,6 @@ class Reader {
 
 }  // namespace
 
-Reading parse_wfformat(const Document& document) { return Reader(document).read(); }
+Reading parse_wfformat(const Document& document) { return WfFormatReader(document).read(); }
 
 }  // namespace gantry::simulate

@@ -15,7 +15,7 @@ function(gantry_mpi_library target name)
   # runtime, and no C++ library that could clash with the program's.
   target_compile_options(${target} PRIVATE -fno-sanitize=all -O2 -fno-semantic-interposition)
   target_link_options(${target} PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
-    "LINKER:--exclude-libs,ALL,--as-needed,--gc-sections,--enable-new-dtags,--no-undefined")
+    "LINKER:--exclude-libs,ALL,--enable-new-dtags,--no-undefined")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.40 SKIP_BUILD_RPATH ON
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gantry/mpi")
   gantry_ship(${target})
@@ -33,6 +33,8 @@ list(JOIN calls "" calls)
 file(CONFIGURE OUTPUT generated/mpi_calls.inc CONTENT "${calls}")
 
 gantry_mpi_library(gantry-mpi mpi)
+# It defines every call again, weakly.
+set_source_files_properties(uncovered.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(gantry-mpi SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_compile_definitions(gantry-mpi PRIVATE OMPI_SKIP_MPICXX GANTRY_VERSION="${PROJECT_VERSION}")
 target_link_options(gantry-mpi PRIVATE

@@ -11,13 +11,13 @@ struct Unexpected {
   Envelope envelope;
   Packed payload;
 };
-using Place = std::list<Unexpected>::iterator;
+using Queued = std::list<Unexpected>::iterator;
 
 struct Queues {
   std::list<std::shared_ptr<Receive>> posted;
   std::list<Unexpected> unexpected;
   /// So that a root that gathers from thousands does not search them all for each.
-  std::unordered_map<int, std::list<Place>> by_source;
+  std::unordered_map<int, std::list<Queued>> by_source;
   std::unordered_map<int, std::uint64_t> sent;
   /// By rank, in rank 0. Farewells stay out of `unexpected`, which a wildcard has to search.
   std::vector<bool> has_left = std::vector<bool>(world_rank() == 0 ? world_size() : 0);
@@ -26,7 +26,7 @@ struct Queues {
 int receipt_tag(const Envelope& envelope) { return static_cast<int>(envelope.sequence % INT_MAX); }
 
 /// The message's place in its source's list.
-std::optional<std::list<Place>::iterator> find_place(const Wanted& wanted) {
+std::optional<std::list<Queued>::iterator> find_queued(const Wanted& wanted) {
   Queues& queues = the<Queues>();
   int source = wanted.from;
   if (source == kAny) {
@@ -37,7 +37,7 @@ std::optional<std::list<Place>::iterator> find_place(const Wanted& wanted) {
   }
   auto& places = queues.by_source[source];
   const auto found =
-      std::ranges::find_if(places, [&](Place place) { return wanted.matches(place->envelope); });
+      std::ranges::find_if(places, [&](Queued place) { return wanted.matches(place->envelope); });
   return found == places.end() ? std::nullopt : std::optional(found);
 }
 
@@ -94,7 +94,7 @@ std::shared_ptr<Receive> send(Envelope envelope, const Buffer& buffer) {
 std::shared_ptr<Receive> post(const Wanted& wanted, Buffer buffer) {
   Queues& queues = the<Queues>();
   auto receive = std::make_shared<Receive>(wanted, std::move(buffer));
-  const auto found = find_place(wanted);
+  const auto found = find_queued(wanted);
   if (!found) return queues.posted.emplace_back(std::move(receive));
   const auto place = **found;
   receive->buffer.unpack(place->payload);
@@ -110,7 +110,7 @@ bool withdraw(const std::shared_ptr<Receive>& receive) {
 }
 
 std::optional<Envelope> find_unexpected(const Wanted& wanted) {
-  const auto found = find_place(wanted);
+  const auto found = find_queued(wanted);
   return found ? std::optional((**found)->envelope) : std::nullopt;
 }
 

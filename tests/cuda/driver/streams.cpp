@@ -59,7 +59,7 @@ void await(Lock& lock, const Mark& mark) {
   }
 }
 
-void run(const std::shared_ptr<Stream>& stream) {
+void serve_stream(const std::shared_ptr<Stream>& stream) {
   prctl(PR_SET_TIMERSLACK, 1);
   std::vector<std::function<void()>> taken;
   bool is_in_series = false;
@@ -92,7 +92,7 @@ void run(const std::shared_ptr<Stream>& stream) {
 Stream* add_stream(bool is_blocking) {
   const auto& stream = streams.emplace_back(std::make_shared<Stream>());
   stream->is_blocking = is_blocking;
-  std::thread(run, stream).detach();
+  std::thread(serve_stream, stream).detach();
   return stream.get();
 }
 

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace gantry {
+
+constexpr double squared(double value) { return value * value; }
+
+}  // namespace gantry
