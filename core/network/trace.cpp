@@ -105,6 +105,22 @@ bool can_run_in_order(const Trace& trace) {
   return std::ranges::count(at, kNone) == trace.ranks && starts_in_order(trace);
 }
 
+void fix_times(Trace& trace) {
+  auto& times = trace.fixed_times;
+  std::vector<bool> has_waited(trace.ranks);
+  for (int index = 0; const Record& record : trace.records) {
+    if (record.after != Event::kStart) {
+      has_waited[record.rank] = true;
+    } else if (has_waited[record.rank]) {
+      times[index] = record.delay;
+    }
+    if (record.after == Event::kSent && times.contains(record.cause)) {
+      times.emplace(index, times.at(record.cause) + record.delay);
+    }
+    ++index;
+  }
+}
+
 int sort_by_dependencies(Trace& trace) {
   const int count = trace.records.size();
   std::vector<int> first_waiter(count, kNone), next_waiter(count), places(count, kNone);

@@ -1,8 +1,10 @@
 // A program's traffic, as in VEF: records that each wait for an event and then for a time. There
-// are no clock times, since those depend on the network. A rank's records happen in their order.
+// are no clock times, since those depend on the network. A rank's records happen in their order,
+// but for the messages in `Trace::fixed_times`.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -69,6 +71,8 @@ struct Trace {
 
   /// Each rank's first record, and for each record the rank's next. `link_records` fills them.
   std::vector<int> first{}, next{};
+  /// When the records start that no wait before them may hold back. `fix_times` fills it.
+  std::map<int, double> fixed_times{};
 
   /// Adds a collective with room for its parts, and gives its number.
   int add_collective(Operation operation, int communicator);
@@ -87,5 +91,9 @@ bool can_run_in_order(const Trace& trace);
 /// Sorts the records by when their dependencies alone would let them start, and links them. If
 /// they form a circle, it changes nothing and gives a record of that circle; otherwise `kNone`.
 int sort_by_dependencies(Trace& trace);
+
+/// Finds the records that are timed from the start but follow one of their rank that is not, and
+/// those that wait for the sending of such a record. The trace can run in order.
+void fix_times(Trace& trace);
 
 }  // namespace gantry::network

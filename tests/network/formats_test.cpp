@@ -112,6 +112,14 @@ TEST(Vef, DamagedTextIsRefusedOrReplayed) {
   EXPECT_GT(replayed, 100);
 }
 
+TEST(Vef, AnIncompleteTraceIsStillIncompleteWhenItIsReadBack) {
+  Trace trace = parse_vef("t", kMixed);
+  trace.lacks = {"It lacks 3 calls.", "It lacks\nmore."};
+  const TemporaryFolder folder;
+  write_vef(trace, folder / "t");
+  EXPECT_THAT(analyse(folder / "t", {}).lacks, ElementsAre("It lacks 3 calls.", "It lacks?more."));
+}
+
 TEST(Vef, TheWriterGivesTheFormatsRecords) {
   TraceBuilder builder("b", "test", 2);
   builder.compute(0, 1e-6);

@@ -119,6 +119,18 @@ TEST(Replay, AnAnswerWaitsForItsQuestionInEitherOrderOfLines) {
   EXPECT_DOUBLE_EQ(seconds_of(trace_with(2, end + answer + question)), 10 + 5 + 5 + 3 + 1);
 }
 
+TEST(Replay, AMessageTimedFromTheStartIsNotHeldBackByAWaitThatIsListedFirst) {
+  // Rank 1 waits until 52 s. Its messages leave at 1 s and 1 + 20 s, and rank 2 then computes.
+  const std::string wait = "0 0 1 0 4 50 -1\n1 1 1 0 2 0 0\n", first = "2 1 2 100 4 1 -1\n";
+  EXPECT_DOUBLE_EQ(seconds_of(trace_with(3, wait + first + "3 2 2 0 2 100 2\n")), 1 + 3 + 100);
+  const std::string second = "3 1 2 100 5 20 2\n";
+  EXPECT_DOUBLE_EQ(seconds_of(trace_with(3, wait + first + second + "4 2 2 0 2 100 3\n")),
+                   1 + 20 + 3 + 100);
+  const Trace trace = trace_with(3, wait + first + second);
+  EXPECT_DOUBLE_EQ(seconds_of(trace), 50 + 2);
+  EXPECT_EQ(analyse(trace, {}).character.messages.count, 3);
+}
+
 TEST(Replay, AnEarlyMessageIsReceivedWhenTheRankIsReady) {
   EXPECT_DOUBLE_EQ(seconds_of(trace_with(2, "0 0 1 0 4 0 -1\n1 1 1 0 0 50 -1\n2 1 1 0 2 7 0\n")),
                    57);

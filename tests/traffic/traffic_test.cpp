@@ -164,6 +164,7 @@ TEST_F(Recorder, FollowsRequestsWildcardsAndCommunicators) {
   EXPECT_THAT(ending.err, Not(HasSubstr("sending")));
   EXPECT_THAT(ending.err, Not(HasSubstr("receipt")));
   EXPECT_THAT(read("r.vef"), HasSubstr("G0 C0 3 2 12 36 "));
+  EXPECT_EQ(report({"r.vef"})["incomplete"], true);
   EXPECT_GE(report({"r.vef"})["rank_times"][0]["computing_seconds"], 0.2);
 }
 

@@ -9,6 +9,9 @@
 
 namespace gantry::network {
 
+/// VEF cannot say that a trace is incomplete. Each of its `lacks` follows this, after the records.
+inline constexpr std::string_view kLackPrefix = "# Incomplete: ";
+
 /// Reads a piece at a time, so `path` may be a pipe. Throws `Error` with the line and the cause.
 Trace read_vef(const std::filesystem::path& path, const IsCancelled& is_cancelled = {});
 /// `name` is for messages.

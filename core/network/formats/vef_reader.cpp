@@ -20,6 +20,7 @@ constexpr int kMostDependency = 7, kEventBits = 3;
 constexpr double kPicosecondsPerSecond = 1e12;
 constexpr std::int64_t kNanosecondClock = 1000;
 constexpr double kLongestDelay = 1e9;
+constexpr std::size_t kMostLacks = 16, kLongestLack = 500;
 
 /// From the ids of a file to our numbers. Ids nearly always count from 0, and then need no hashing.
 class Numbers {
@@ -75,16 +76,7 @@ class VefReader {
     }
     link_records(trace_);
     if (!can_run_in_order(trace_)) reorder();
-    std::vector<bool> has_waited(trace_.ranks);
-    for (const Record& record : trace_.records) {
-      if (record.after == Event::kReceived) has_waited[record.rank] = true;
-      if (record.after != Event::kStart || !has_waited[record.rank]) continue;
-      trace_.remarks.push_back(fmt::format(
-          "A record of rank {} is timed from the start, but follows a wait for a message, which "
-          "holds it back. If it should not, list it first.",
-          record.rank));
-      break;
-    }
+    fix_times(trace_);
     return std::move(trace_);
   }
 
@@ -141,6 +133,8 @@ class VefReader {
     if (at_end()) return;
     if (trace_.ranks == 0) {
       read_header();
+    } else if (line.starts_with(kLackPrefix)) {
+      return read_lack(line.substr(kLackPrefix.size()));
     } else if (skip('C')) {
       read_communicator();
     } else {
@@ -166,6 +160,11 @@ class VefReader {
     message_ids_.expect(std::min(messages_, room_));
     collective_ids_.expect(std::min(collectives, room_));
     trace_.records.reserve(std::min(messages_ + announced_parts_, room_));
+  }
+
+  void read_lack(std::string_view sentence) {
+    if (trace_.lacks.size() == kMostLacks) return;
+    trace_.lacks.push_back(printable(cut_to(trimmed(sentence), kLongestLack)));
   }
 
   void read_communicator() {

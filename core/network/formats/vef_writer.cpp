@@ -7,6 +7,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/network/formats/vef.h"
 
 namespace gantry::network {
@@ -75,6 +76,9 @@ void to_vef(const Trace& trace, const std::function<void(std::string_view)>& tak
     if (text.size() < kPieceBytes) continue;
     take({text.data(), text.size()});
     text.clear();
+  }
+  for (const std::string& lack : trace.lacks) {
+    fmt::format_to(out, "{}{}\n", kLackPrefix, printable(lack));
   }
   take({text.data(), text.size()});
 }

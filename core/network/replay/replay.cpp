@@ -43,6 +43,7 @@ class Replay {
         stages_(trace.records.size()) {}
 
   PolicyResult run(const IsCancelled& is_cancelled) {
+    post_fixed_messages();
     for (int rank = 0; rank < trace_.ranks; ++rank) {
       ranks_[rank].record = trace_.first[rank];
       proceed(rank);
@@ -81,6 +82,18 @@ class Replay {
   };
   enum class Stage : std::uint8_t { kAbsent, kArrived, kReceived };
 
+  bool is_fixed(int record) const { return trace_.fixed_times.contains(record); }
+
+  /// They leave at their times, wherever their ranks then are.
+  void post_fixed_messages() {
+    for (const auto [index, time] : trace_.fixed_times) {
+      const Record& record = trace_.records[index];
+      if (!record.is_message()) continue;
+      post({.record = index, .clock = {time, time}}, {record.rank, record.peer, record.bytes},
+           kNone);
+    }
+  }
+
   // A rank runs ahead of the network until it sends or must wait.
   void proceed(int number) {
     Rank& rank = ranks_[number];
@@ -88,9 +101,8 @@ class Replay {
       const Record& record = trace_.records[rank.record];
       if (rank.step == kNone && !begin(rank, record)) return;
       if (record.is_message()) {
-        return post(rank, {number, record.peer, record.bytes}, kNone);
-      }
-      if (!record.is_collective) {
+        if (!is_fixed(rank.record)) return post(rank, {number, record.peer, record.bytes}, kNone);
+      } else if (!record.is_collective) {
         if (record.is_awaited) arrive(rank.record, rank.clock);
       } else if (!take_steps(rank, record)) {
         return;
@@ -104,7 +116,10 @@ class Replay {
   /// Sets the rank's clock to the record's start, unless a message is still to come.
   bool begin(Rank& rank, const Record& record) {
     Moment event;
-    if (record.after == Event::kReceived) {
+    double delay = record.delay;
+    if (is_fixed(rank.record)) {
+      delay = trace_.fixed_times.at(rank.record);
+    } else if (record.after == Event::kReceived) {
       Stage& stage = stages_[record.cause];
       rank.awaited = stage == Stage::kAbsent ? record.cause : kNone;
       if (stage == Stage::kAbsent) return false;
@@ -116,7 +131,7 @@ class Replay {
       event = record.cause == rank.previous ? rank.clock : recalled_.at(record.cause);
     }
     const double free = std::max(rank.clock.time, event.time);
-    rank.clock = later(rank.clock, event + record.delay);
+    rank.clock = later(rank.clock, event + delay);
     for (Observer* observer : observers_) observer->computed(rank.record, free, rank.clock.time);
     return true;
   }
@@ -171,7 +186,8 @@ class Replay {
   void depart(int id, double now) {
     const Message& message = messages_[id];
     const int sender = message.delivery.from;
-    const bool frees_sender = message.hop == 0 && message.letter == kNone;
+    const bool frees_sender =
+        message.hop == 0 && message.letter == kNone && !is_fixed(message.record);
     if (message.route.empty()) {
       deliver(id, now);
     } else if (wake_route(id, now)) {
