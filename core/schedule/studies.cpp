@@ -21,14 +21,15 @@ Duration times(double factor, Duration time) {
   return std::chrono::duration_cast<Duration>(factor * time);
 }
 
-/// Writes tasks as jobs on one node as large as all that are up.
+/// Writes tasks as jobs on one node as large as all that take tasks. A home that runs only its own
+/// steps is a second one, or a plan would leave those for the end, while the others stand idle.
 class Draft {
  public:
   Draft(const View& view, Study& study) : view_(view), run_(view.run), study_(study) {
     Amounts pooled;
     int nodes = 0;
     for (std::size_t i = 0; i < run_.sites.size(); ++i) {
-      if (view.floor.ledger[run_.sites[i].node.tank].is_down) continue;
+      if (view.floor.ledger[run_.sites[i].node.tank].is_down || is_closed(i)) continue;
       const Node& node = run_.order().nodes[i];
       pooled += node.total();
       add_bin(node.capacity());
@@ -36,6 +37,11 @@ class Draft {
       ++nodes;
     }
     study.problem.capacities.assign(pooled.values.begin(), pooled.values.end());
+    if (is_closed(0)) {
+      home_ = kColumns.size();
+      std::ranges::copy(run_.order().nodes[0].total().values,
+                        std::back_inserter(study.problem.capacities));
+    }
     for (int kind = 0; const int most : run_.order().rules.at_most) {
       if (most > 0) {
         limits_[kind] = study.problem.capacities.size();
@@ -62,7 +68,6 @@ class Draft {
   /// Tasks that were started under other limits must still fit.
   void finish() {
     for (const Column column : kColumns) keep_large_ones_apart(column);
-    keep_home_apart();
     std::vector<std::int64_t>& capacities = study_.problem.capacities;
     for (std::size_t i = 0; i < capacities.size(); ++i) {
       std::int64_t held = 0;
@@ -86,6 +91,11 @@ class Draft {
     std::vector<int> jobs;  ///< Of each step, or -1.
   };
 
+  bool is_closed(std::size_t node) const {
+    const std::vector<Terms>& terms = run_.order().terms;
+    return !terms.empty() && terms[node].is_closed;
+  }
+
   void add_bin(const Amounts& capacity) {
     for (const Column column : kColumns) {
       bins_[column] += capacity[column] > 0 ? 1 : 0;
@@ -101,21 +111,6 @@ class Draft {
     if (bins_[column] < 2 || std::ranges::none_of(study_.problem.jobs, is_large)) return;
     study_.problem.capacities.push_back(bins_[column]);
     for (planner::Job& job : study_.problem.jobs) job.needs.push_back(is_large(job) ? 1 : 0);
-  }
-
-  /// A home that only runs its own steps has no core for the others, and they have none for those.
-  /// Otherwise a plan leaves all the work at home for the end, while the nodes stand idle.
-  void keep_home_apart() {
-    const std::vector<Terms>& terms = run_.order().terms;
-    if (terms.empty() || !terms[0].is_closed) return;
-    constexpr int kCpu = static_cast<int>(Column::kCpu);
-    std::vector<std::int64_t>& capacities = study_.problem.capacities;
-    capacities.push_back(run_.order().nodes[0].total()[Column::kCpu]);
-    capacities[kCpu] -= std::min(capacities[kCpu], capacities.back());
-    for (std::size_t i = 0; planner::Job& job : study_.problem.jobs) {
-      const bool is_at_home = run_.step(study_.tasks[i++]).at_home;
-      job.needs.push_back(is_at_home ? std::exchange(job.needs[kCpu], 0) : 0);
-    }
   }
 
   bool find_parents(const TaskKey& task, std::vector<int>& after) {
@@ -137,8 +132,8 @@ class Draft {
     // The planner takes a job of no length to need nothing.
     if (amounts != Amounts{}) length = std::max(length, Duration(1));
     planner::Job& job = study_.problem.jobs.emplace_back(
-        planner::Job{length.count(), {amounts.values.begin(), amounts.values.end()}});
-    job.needs.resize(study_.problem.capacities.size());
+        planner::Job{length.count(), std::vector<std::int64_t>(study_.problem.capacities.size())});
+    std::ranges::copy(amounts.values, job.needs.begin() + (run_.step(task).at_home ? home_ : 0));
     if (const auto limit = limits_.find(run_.step(task).kind); limit != limits_.end()) {
       job.needs[limit->second] = 1;
     }
@@ -149,6 +144,7 @@ class Draft {
   const View& view_;
   const RunState& run_;
   Study& study_;
+  std::size_t home_ = 0;  ///< The first of the resources that the steps at home draw on.
   std::map<int, std::size_t> limits_;  ///< The resource that stands for a kind's `at_most`.
   std::map<int, Group> groups_;
   Amounts bins_, largest_bin_;  ///< How many nodes or GPUs have each column, and the most of it.

@@ -108,6 +108,13 @@ TEST(Nodes, WorkAtHomeIsDoneWhileTheNodeStillComputes) {
   EXPECT_EQ(ground.play(), seconds(1 + 4 * 30 + 5));
 }
 
+TEST(Nodes, APlanDoesNotCountOnADrainedNode) {
+  Playground ground(Policy::kAuto, node_with(1));
+  ground.scheduler.revise_run(1, three_nodes(Policy::kAuto, {{}, {}, {true}}));
+  ground.add(chain({{cores(1), 10}}), 6);
+  EXPECT_EQ(ground.scheduler.wanted_study({}).value().horizon, seconds(6 * 10 / 2));
+}
+
 TEST(Nodes, ANodeThatHasSlowedDownIsPassedOver) {
   Playground ground(Policy::kAuto, node_with(1));
   ground.scheduler.revise_run(1, three_nodes(Policy::kAuto));
