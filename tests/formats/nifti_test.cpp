@@ -22,6 +22,11 @@ struct Nifti : ::testing::Test {
   std::array<float, 12> matrix(const NiftiFile& file) const {
     return rows(read(file).grid.to_world);
   }
+  /// How far right the next voxel lies, and what is said of that.
+  std::pair<float, Caveat> choice(const NiftiFile& file) const {
+    const auto [volume, caveat] = read_scan_and_caveat(save(folder / "ada.nii", file.bytes));
+    return {volume.grid.to_world.x.x, caveat};
+  }
 
   template <class T>
   void expect_type(std::int16_t code, T first, T last) const {
@@ -96,19 +101,71 @@ TEST_F(Nifti, PrefersTheSform) {
 }
 
 TEST_F(Nifti, SaysWhichOfTwoDifferentOrientationsItUsed) {
-  const auto choice = [&](const NiftiFile& file) {
-    const auto [volume, caveat] = read_scan_and_caveat(save(folder / "ada.nii", file.bytes));
-    return std::pair(volume.grid.to_world.x.x, caveat);
-  };
   EXPECT_EQ(choice(NiftiFile().codes(1, 1).sform({1, 0.005F, 0, 0.01F})),
             std::pair(1.0F, Caveat::kNone));
   EXPECT_EQ(choice(NiftiFile().codes(1, 4).sform({1, 0, 0, 9})),
             std::pair(1.0F, Caveat::kSformOverQform));
-  EXPECT_EQ(choice(NiftiFile().codes(1, 2).sform({2})), std::pair(2.0F, Caveat::kSformOverQform));
-  // A map to MNI space that scales the head, and an empty matrix.
-  EXPECT_EQ(choice(NiftiFile().codes(1, 4).sform({1.1F})),
-            std::pair(1.0F, Caveat::kQformOverSform));
+  EXPECT_EQ(choice(NiftiFile().codes(1, 1).sform({2})), std::pair(2.0F, Caveat::kSformOverQform));
   EXPECT_EQ(choice(NiftiFile().codes(1, 1).sform({0})), std::pair(1.0F, Caveat::kQformOverSform));
+}
+
+TEST_F(Nifti, MeasuresTheHeadAsScannedAndNotAsRegistered) {
+  // Aligned to another file, Talairach, MNI and any other template.
+  for (const std::int16_t space : {2, 3, 4, 5}) {
+    EXPECT_EQ(choice(NiftiFile().codes(1, space).sform({1.1F})),
+              std::pair(1.0F, Caveat::kQformOverSform));
+  }
+  EXPECT_THAT(refuse(NiftiFile().codes(0, 4).sform({1.1F}).bytes), HasSubstr("true size"));
+  EXPECT_EQ(choice(NiftiFile().codes(0, 4).sform({1.1F}).put<float>(80, {1.1F})),
+            std::pair(1.1F, Caveat::kNone));
+}
+
+TEST_F(Nifti, FlagsEveryScanWhoseHeaderGivesTwoSizes) {
+  EXPECT_EQ(choice(NiftiFile().sform({2})), std::pair(2.0F, Caveat::kSformOverQform));
+  EXPECT_EQ(choice(NiftiFile().codes(1, 1).sform({1.015F})),
+            std::pair(1.015F, Caveat::kSformOverQform));
+  EXPECT_EQ(choice(NiftiFile().sform({2}).put<float>(80, {0, 0, 0})),
+            std::pair(2.0F, Caveat::kNone));
+}
+
+TEST_F(Nifti, DoesNotTakeShearForScaling) {
+  // Slices are 1 mm apart, and each is shifted by 0.75 mm, so the step between them is 1.25 mm.
+  for (const float stated : {1.0F, 1.25F}) {
+    NiftiFile file = NiftiFile().codes(1, 2).sform({1, 0, 0.75F}).put<float>(88, {stated});
+    EXPECT_THAT(matrix(file), near({1, 0, 0.75F, 0, 0, 1, 0, 0, 0, 0, 1, 0}));
+    EXPECT_EQ(choice(file.codes(0, 4)).second, Caveat::kNone);
+  }
+}
+
+TEST_F(Nifti, TakesNoSideFromAQformThatTheStandardForbids) {
+  for (NiftiFile file : {NiftiFile().put<float>(80, {-1}), NiftiFile().put<float>(88, {0}),
+                         NiftiFile().put<float>(256, {1, 1, 0})}) {
+    EXPECT_THAT(refuse(file.codes(1, 0).bytes), HasSubstr("left and right are unknown"));
+    EXPECT_EQ(choice(file.codes(1, 4).sform({-1})), std::pair(-1.0F, Caveat::kNone));
+  }
+}
+
+TEST_F(Nifti, TurnsTheQformAsTheExampleInTheStandardDoes) {
+  NiftiFile file = NiftiFile().codes(1, 0).put<float>(256, {1, 0, 0});
+  EXPECT_THAT(matrix(file.put<float>(76, {-1})), near({1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1, 0}));
+  // A qfac of 0 counts as 1.
+  EXPECT_THAT(matrix(file.put<float>(76, {0})), near({1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0}));
+}
+
+TEST_F(Nifti, ComparesItsOrientationsInMillimetres) {
+  NiftiFile file = NiftiFile().codes(1, 1).put<char>(123, {1});
+  file.put<float>(80, {0.001F, 0.001F, 0.001F}).put<float>(268, {0.05F});
+  file.sform({0.001F, 0, 0, 0, 0, 0.001F, 0, 0, 0, 0, 0.001F, 0});
+  EXPECT_EQ(choice(file).second, Caveat::kSformOverQform);
+  EXPECT_THAT(matrix(file.codes(1, 0)), near({1, 0, 0, 50, 0, 1, 0, 0, 0, 0, 1, 0}));
+}
+
+TEST_F(Nifti, FindsTheVoxelsAfterExtensionsAndNeverInTheHeader) {
+  NiftiFile file;
+  EXPECT_EQ(read(file.put<float>(108, {0})).voxels[23], 23);
+  file.bytes.insert(352, 32, 'x');
+  file.put<char>(348, {1}).put(352, {32, 4}).put<float>(108, {384});
+  EXPECT_EQ(read(file).voxels[23], 23);
 }
 
 TEST_F(Nifti, ReadsVersionTwo) {
@@ -124,6 +181,8 @@ TEST_F(Nifti, ReadsVersionTwo) {
     EXPECT_THAT(matrix(file), near({2, 0, 0, 5, 0, 3, 0, 6, 0, 0, 4, 7}));
     file.put(344, {0, 1}).put<double>(400, {0, 1, 0, 9, -1, 0, 0, 8, 0, 0, 2, 7});
     EXPECT_THAT(matrix(file), near({0, 1, 0, 9, -1, 0, 0, 8, 0, 0, 2, 7}));
+    EXPECT_EQ(read(file.put<char>(8, {13, 10, 26, 10})).voxels[7], 15);
+    EXPECT_THAT(refuse(file.bytes.insert(11, "\r")), HasSubstr("text mode"));
   }
 }
 
@@ -136,6 +195,22 @@ TEST_F(Nifti, ReadsAPairFromEitherFile) {
   EXPECT_EQ(read_scan(folder / "ada.img.gz").voxels[23], 23);
   save(folder / "BOB.IMG", bytes.substr(352));
   EXPECT_EQ(read_scan(save(folder / "BOB.HDR", bytes.substr(0, 348))).voxels[23], 23);
+}
+
+TEST_F(Nifti, NeverTakesTheVoxelsOfAnotherScanOfTheSameName) {
+  const std::string bytes = NiftiFile().put(344, {'n', 'i'}).bytes;
+  const std::string header = NiftiFile().put(344, {'n', 'i'}).put<float>(108, {0}).bytes;
+  save(folder / "ada.hdr", header.substr(0, 348));
+  save(folder / "ada.img", std::string(400, '\0'));
+  EXPECT_EQ(read_scan(save(folder / "ada.nii", bytes)).voxels[23], 23);
+  EXPECT_EQ(read_scan(save(folder / "ada.img.gz", gzipped(bytes.substr(352)))).voxels[23], 23);
+  EXPECT_EQ(read_scan(save(folder / "ada.hdr.gz", gzipped(header.substr(0, 348)))).voxels[23], 23);
+}
+
+TEST_F(Nifti, ReadsAPairWhateverItsMagicAndItsFirstVoxel) {
+  const std::string bytes = NiftiFile().put<float>(108, {0}).put(352, {'\x1f', '\x8b'}).bytes;
+  save(folder / "ada.img", bytes.substr(352));
+  EXPECT_EQ(read_scan(save(folder / "ada.hdr", bytes.substr(0, 348))).voxels[23], 23);
 }
 
 TEST_F(Nifti, ReadsGzipOfSeveralMembers) {

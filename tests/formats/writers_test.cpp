@@ -110,6 +110,17 @@ TEST_F(Writers, MghHoldsFreeSurfersGeometry) {
   EXPECT_THAT(refusal(save(folder / "b.mgh", expected.bytes)), HasSubstr("no orientation"));
 }
 
+TEST_F(Writers, MghIsReadWhateverIntentFreeSurferPutInItsVersion) {
+  write_mgz(folder / "a.mgh", make_volume<std::uint8_t>(kGrid, 7));
+  NiftiFile file(true);
+  file.bytes = read_text(folder / "a.mgh");
+  // Labels, and an unknown intent.
+  for (const int version : {0x101, 0xffff01}) {
+    EXPECT_EQ(read_scan(save(folder / "b.mgh", file.put(0, {version}).bytes)).voxels[23], 7);
+  }
+  EXPECT_THAT(refusal(save(folder / "b.mgh", file.put(0, {2}).bytes)), HasSubstr("not a NIfTI"));
+}
+
 TEST_F(Writers, GzipHasNoTimeStampAndKeepsToItsLimit) {
   const std::string text(1000, 'x');
   write_gzip(folder / "a.gz", std::as_bytes(std::span(text)));

@@ -21,8 +21,9 @@ constexpr int kFastestLevel = 1;
 constexpr std::size_t kTrailerBytes = 8;  // A checksum and a size (RFC 1952).
 constexpr std::size_t kBestRatio = 1032;  // Deflate cannot do better (zlib's technical notes).
 
+/// With the byte that means deflate, since a pair's image starts with a voxel of any value.
 bool is_gzip(std::span<const std::byte> bytes) {
-  return bytes.size() > kTrailerBytes && bytes[0] == std::byte{0x1f} && bytes[1] == std::byte{0x8b};
+  return bytes.size() > kTrailerBytes && as_text(bytes).starts_with("\x1f\x8b\x08");
 }
 
 Error too_large(const fs::path& path, Bytes limit) {

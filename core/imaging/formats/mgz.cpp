@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 
 constexpr std::endian kOrder = std::endian::big;
 constexpr std::int32_t kVersion = 1;
+/// Recent FreeSurfers say in these bits of the version what the voxels mean, such as labels.
+constexpr std::int32_t kIntentBits = 0xffff00;
 constexpr std::int32_t kMghUint8 = 0, kMghInt16 = 4;
 // Where the header's fields are. The geometry is five triples of floats.
 constexpr std::size_t kSizes = 4, kType = 20, kHasGeometry = 28, kGeometry = 30, kFirstVoxel = 284;
@@ -40,7 +42,8 @@ VoxelType mgh_type_of(const fs::path& file, std::int32_t code) {
 }  // namespace
 
 bool is_mgh(std::span<const std::byte> start) {
-  return start.size() >= kFirstVoxel && load<std::int32_t>(start, 0, kOrder) == kVersion;
+  return start.size() >= kFirstVoxel &&
+         (load<std::int32_t>(start, 0, kOrder) & ~kIntentBits) == kVersion;
 }
 
 StoredVolume parse_mgh(const fs::path& file, std::span<const std::byte> start) {

@@ -5,11 +5,13 @@
 #include <Eigen/Geometry>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/imaging/formats/binary.h"
 #include "core/imaging/formats/gzip.h"
+#include "core/imaging/formats/names.h"
 #include "core/imaging/formats/stored_volume.h"
 
 namespace gantry::imaging {
@@ -23,6 +25,7 @@ struct Nifti1 {
   using Offset = float;
   using Code = std::int16_t;
   using Units = std::uint8_t;
+  static constexpr char kVersion = '1';
   static constexpr std::size_t kSize = 348, kMagic = 344, kDim = 40, kDatatype = 70, kBitpix = 72,
                                kPixdim = 76, kVoxOffset = 108, kSlope = 112, kUnits = 123,
                                kQformCode = 252, kQuatern = 256, kSrow = 280;
@@ -34,6 +37,7 @@ struct Nifti2 {
   using Offset = std::int64_t;
   using Code = std::int32_t;
   using Units = std::int32_t;
+  static constexpr char kVersion = '2';
   static constexpr std::size_t kSize = 540, kMagic = 4, kDim = 16, kDatatype = 12, kPixdim = 104,
                                kVoxOffset = 168, kSlope = 176, kUnits = 500, kQformCode = 344,
                                kQuatern = 352, kSrow = 400;
@@ -42,7 +46,7 @@ struct Nifti2 {
 constexpr std::size_t kExtensionFlagBytes = 4;
 constexpr Bytes kMostBeforeVoxels = mebibytes(64);
 constexpr std::int16_t kUint8 = 2, kFloat32 = 16;
-constexpr std::int16_t kScannerSpace = 1;
+constexpr std::int16_t kScannerSpace = 1, kAlignedSpace = 2;
 constexpr std::int16_t kTemplateSpace = 3;  ///< Talairach. MNI and other templates follow.
 constexpr std::uint8_t kMetres = 1, kMillimetres = 2, kMicrometres = 3, kLengthUnitBits = 7;
 
@@ -106,28 +110,36 @@ struct Header {
   int qform_code() const { return field<typename Layout::Code>(Layout::kQformCode); }
   int sform_code() const { return field<typename Layout::Code>(Layout::kQformCode, 1); }
 
+  double millimetres_per_unit() const {
+    const auto unit = field<typename Layout::Units>(Layout::kUnits) & kLengthUnitBits;
+    return unit == kMetres ? 1000 : unit == kMicrometres ? 0.001 : 1;
+  }
+  Eigen::Vector3d millimetres(std::size_t offset, std::size_t first, std::size_t step = 1) const {
+    return triple(offset, first, step) * millimetres_per_unit();
+  }
+  Eigen::Vector3d edges() const { return millimetres(Layout::kPixdim, 1); }
+
+  /// Empty too for one that nifti1.h forbids. By its formula a negative edge mirrors the head, and
+  /// nibabel drops the sign, so the writer may have meant either.
   std::optional<Affine> qform() const {
-    if (qform_code() <= 0) return std::nullopt;
+    constexpr double kLongestQuaternion = 1.01;
     const Eigen::Vector3d v = triple(Layout::kQuatern, 0);
+    if (qform_code() <= 0 || !(edges().array() > 0).all() || !(v.norm() < kLongestQuaternion)) {
+      return std::nullopt;
+    }
     // For a half turn, rounding leaves a remainder whose root would be a visible rotation.
     const double rest = 1 - v.squaredNorm();
     const Eigen::Quaterniond turn(rest < 1e-7 ? 0 : std::sqrt(rest), v.x(), v.y(), v.z());
-    Eigen::Vector3d edges = triple(Layout::kPixdim, 1).cwiseAbs();
-    if (real(Layout::kPixdim) < 0) edges.z() *= -1;
-    const Eigen::Matrix3d axes = turn.normalized().toRotationMatrix() * edges.asDiagonal();
+    Eigen::Matrix3d axes = turn.normalized().toRotationMatrix() * edges().asDiagonal();
+    if (real(Layout::kPixdim) < 0) axes.col(2) *= -1;
     return Affine{to_vec3(axes.col(0)), to_vec3(axes.col(1)), to_vec3(axes.col(2)),
-                  to_vec3(triple(Layout::kQuatern, 3))};
+                  to_vec3(millimetres(Layout::kQuatern, 3))};
   }
 
   std::optional<Affine> sform() const {
     if (sform_code() <= 0) return std::nullopt;
-    const auto column = [&](std::size_t i) { return to_vec3(triple(Layout::kSrow, i, 4)); };
+    const auto column = [&](std::size_t i) { return to_vec3(millimetres(Layout::kSrow, i, 4)); };
     return Affine{column(0), column(1), column(2), column(3)};
-  }
-
-  float millimetres_per_unit() const {
-    const auto unit = field<typename Layout::Units>(Layout::kUnits) & kLengthUnitBits;
-    return unit == kMetres ? 1000 : unit == kMicrometres ? 0.001F : 1;
   }
 };
 
@@ -147,26 +159,73 @@ bool agree(const Affine& a, const Affine& b) {
          is_close(a.z, b.z);
 }
 
-/// The sform wins: it is what nibabel, FSL and SPM use, and only it can hold shear. But one that is
-/// empty places nothing, and one that scales the head to a template would give wrong volumes.
+/// Whether the sform's voxels have another volume than pixdim states. For sheared slices, writers
+/// state either their distance or the length of the step between them.
+bool is_scaled(const Affine& sform, const Eigen::Vector3d& edges) {
+  constexpr double kMostVolumeChange = 0.005;
+  const double stated = std::abs(edges.prod());
+  const auto differs = [&](double volume) {
+    return std::abs(volume - stated) > kMostVolumeChange * stated;
+  };
+  return std::isnormal(stated) && differs(std::abs(sform.determinant())) &&
+         differs(length(sform.x) * length(sform.y) * length(sform.z));
+}
+
+/// The sform wins: it is what nibabel and SPM use, and only it can hold shear. But one that is
+/// empty places nothing, and one that scales the head to fit another would give wrong volumes.
 template <class Layout>
 std::pair<Affine, Caveat> choose_orientation(const fs::path& name, const Header<Layout>& header) {
-  constexpr float kMostVolumeChange = 0.005F;
   const std::optional<Affine> qform = header.qform(), sform = header.sform();
-  if (!qform && !sform) throw no_orientation(name, "qform and sform are both unset");
-  if (!qform || !sform) return {sform ? *sform : *qform, Caveat::kNone};
-  if (!std::isnormal(sform->determinant())) return {*qform, Caveat::kQformOverSform};
+  if (!sform) {
+    if (qform) return {*qform, Caveat::kNone};
+    throw no_orientation(name, header.qform_code() <= 0
+                                   ? "qform and sform are both unset"
+                                   : "its sform is unset, and its qform has a voxel size that is "
+                                     "not positive or an impossible rotation");
+  }
+  if (!std::isnormal(sform->determinant())) {
+    return {qform.value_or(*sform), Caveat::kQformOverSform};
+  }
+  const bool scales = is_scaled(*sform, header.edges());
+  const int space = std::min<int>(header.sform_code(), kTemplateSpace);
+  if (!qform) {
+    if (scales && space == kTemplateSpace) {
+      throw Error(
+          "`{}` has only an sform that scales the head to a template, so its true size is unknown; "
+          "give the scan as it was before it was registered.",
+          name.string());
+    }
+    return {*sform, scales ? Caveat::kSformOverQform : Caveat::kNone};
+  }
   if (disagree_about_left(*qform, *sform)) {
     throw Error(
         "`{}` has a qform and an sform that mirror each other, so left and right are unknown; "
         "export it again from the DICOM files.",
         name.string());
   }
-  if (header.sform_code() >= kTemplateSpace && header.qform_code() < kTemplateSpace &&
-      std::abs(qform->determinant() / sform->determinant() - 1) > kMostVolumeChange) {
+  if (scales && space >= kAlignedSpace && header.qform_code() < space) {
     return {*qform, Caveat::kQformOverSform};
   }
-  return {*sform, agree(*sform, *qform) ? Caveat::kNone : Caveat::kSformOverQform};
+  return {*sform, !scales && agree(*sform, *qform) ? Caveat::kNone : Caveat::kSformOverQform};
+}
+
+/// Whether the voxels are in a file of their own. The name overrules a magic that a converter has
+/// left as it was, as it does for the reference library and nibabel.
+template <class Layout>
+bool is_half_of_pair(const fs::path& name, const fs::path& file, const Header<Layout>& header) {
+  const std::string_view magic = as_text(header.bytes).substr(Layout::kMagic);
+  if ((!magic.starts_with("ni") && !magic.starts_with("n+")) || magic[2] != Layout::kVersion) {
+    throw no_orientation(name, "it is in the old ANALYZE format");
+  }
+  // NIfTI-2 has line ends there, which a transfer as text changes. Early writers left zeros.
+  if (const std::string_view ends = magic.substr(4, 4);
+      Layout::kVersion == '2' && ends != "\r\n\32\n" && ends.find_first_not_of('\0') != ends.npos) {
+    throw Error("`{}` is damaged, as by a transfer in text mode; copy it again.", name.string());
+  }
+  const std::string extension = format_extension(file);
+  std::error_code ignored;
+  if (extension == ".hdr" && fs::exists(pair_file(file, ".img"), ignored)) return true;
+  return extension != ".nii" && magic.starts_with("ni");
 }
 
 template <class Layout>
@@ -174,9 +233,7 @@ StoredVolume parse(const fs::path& name, const fs::path& file, const Header<Layo
   if (header.bytes.size() < Layout::kSize) {
     throw Error("`{}` is cut off within its header; copy it again.", name.string());
   }
-  const std::string_view magic = as_text(header.bytes).substr(Layout::kMagic, 2);
-  const bool is_pair = magic == "ni";
-  if (!is_pair && magic != "n+") throw no_orientation(name, "it is in the old ANALYZE format");
+  const bool is_pair = is_half_of_pair(name, file, header);
 
   const auto rank = header.template field<typename Layout::Size>(Layout::kDim);
   const auto offset =
@@ -195,12 +252,9 @@ StoredVolume parse(const fs::path& name, const fs::path& file, const Header<Layo
   StoredVolume stored;
   stored.grid.extent = checked_extent(name, sizes);
   stored.type = type_of(name, header.template field<std::int16_t>(Layout::kDatatype));
-  const auto [to_world, caveat] = choose_orientation(name, header);
-  const float scale = header.millimetres_per_unit();
-  stored.grid.to_world = Affine{{scale, 0, 0}, {0, scale, 0}, {0, 0, scale}, {}} * to_world;
+  std::tie(stored.grid.to_world, stored.caveat) = choose_orientation(name, header);
   check_geometry(name, stored.grid.to_world);
-  stored.caveat = caveat;
-  stored.file = is_pair ? pair_file(file, ".img") : file;
+  stored.file = is_pair ? pair_file(name, ".img") : file;
   stored.offset =
       std::max(static_cast<std::size_t>(offset), is_pair ? 0 : Layout::kSize + kExtensionFlagBytes);
   stored.order = header.order;
@@ -258,7 +312,7 @@ void write(const fs::path& path, const Volume<T>& volume, std::int16_t datatype)
   put(float{}, Nifti1::kQuatern, turn.x(), turn.y(), turn.z(), origin.x, origin.y, origin.z);
   put(float{}, Nifti1::kSrow, x.x, y.x, z.x, origin.x, x.y, y.y, z.y, origin.y, x.z, y.z, z.z,
       origin.z);
-  put(char{}, Nifti1::kMagic, 'n', '+', '1');
+  put(char{}, Nifti1::kMagic, 'n', '+', Nifti1::kVersion);
   (path.extension() == ".gz" ? write_gzip : write_bytes)(path, bytes);
 }
 
@@ -275,11 +329,14 @@ StoredVolume parse_nifti(const fs::path& name, const fs::path& file,
 }
 
 fs::path pair_file(const fs::path& file, std::string_view extension) {
+  if (format_extension(file) == extension) return file;
   fs::path plain = file;
-  if (lower_case(plain.extension().native()) == ".gz") plain.replace_extension();
+  const bool is_packed = lower_case(plain.extension().native()) == ".gz";
+  if (is_packed) plain.replace_extension();
   const std::string lower(extension), upper = extension == ".hdr" ? ".HDR" : ".IMG";
   std::error_code ignored;
-  for (const std::string& form : {lower, lower + ".gz", upper}) {
+  // Where a packed and a plain pair lie side by side, each file belongs with its like.
+  for (const std::string& form : {is_packed ? lower + ".gz" : lower, lower, lower + ".gz", upper}) {
     if (fs::path other = fs::path(plain).replace_extension(form); fs::exists(other, ignored)) {
       return other;
     }

@@ -61,7 +61,7 @@ StoredVolume parse_nifti(const std::filesystem::path& name, const std::filesyste
 bool is_mgh(std::span<const std::byte> start);
 StoredVolume parse_mgh(const std::filesystem::path& file, std::span<const std::byte> start);
 
-/// The other file of a header and image pair: `extension` is ".hdr" or ".img".
+/// One file of a header and image pair, given either: `extension` is ".hdr" or ".img".
 std::filesystem::path pair_file(const std::filesystem::path& file, std::string_view extension);
 
 }  // namespace gantry::imaging
