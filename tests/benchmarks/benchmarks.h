@@ -19,6 +19,7 @@ bool chaos(const std::filesystem::path& scan);
 bool structural(const std::filesystem::path& path);  ///< A scan, or a subjects folder.
 bool structural_with_noise(const std::filesystem::path& subjects);
 bool structural_on_gpu(const std::filesystem::path& scan);
+bool commands(const std::filesystem::path&);
 bool empty_tasks(const std::filesystem::path&);
 bool prediction(const std::filesystem::path& scan);
 bool policies_on_gpu(const std::filesystem::path& scan);

@@ -17,6 +17,7 @@ constexpr std::string_view kUsage = R"(Usage: ./gantry bench [NAME] [PATH]
   scan [SCAN]        The same without ANTs
   cohort [SCAN]      Eight scans for each core, made from SCAN
   gpu [SCAN]         One scan and 64 scans on a GPU, and its agreement with the CPU
+  commands           Each command, on a usual input and on one ten times as large
   tasks              2,000 empty tasks, and the same with GNU parallel
   chaos [SCAN]       500 kills of a workflow of commands and 36 of SCAN's run, against calm runs
   prediction [SCAN]  A run of 16 scans, beside what was predicted from a run of 4
@@ -72,6 +73,7 @@ int dispatch(const std::string& name, const std::filesystem::path& path) {
       {"cohort", cohort},
       {"gpu", on_gpu},
       {"chaos", chaos},
+      {"commands", commands},
       {"tasks", empty_tasks},
       {"prediction", prediction},
       {"policies", policies_on_gpu},

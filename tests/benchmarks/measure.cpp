@@ -46,7 +46,7 @@ std::vector<int> family_of(int process) {
   return family;
 }
 
-Cost measure(const std::vector<std::string>& command, const Environment& more) {
+Cost measure(const std::vector<std::string>& command, const Environment& more, int code) {
   using Clock = std::chrono::steady_clock;
   const TemporaryFolder scratch;
   Environment environment = more;
@@ -64,7 +64,8 @@ Cost measure(const std::vector<std::string>& command, const Environment& more) {
   cost.seconds = std::chrono::duration<double>(Clock::now() - start).count();
   watcher = {};
   cost.output = read_text(scratch / "log", 1 << 28);
-  if (!exit.ok()) throw Error("{} {}:\n{}", command[0], exit.describe(), cost.output);
+  if (exit.signal != 0 || exit.code != code)
+    throw Error("{} {}:\n{}", command[0], exit.describe(), cost.output);
   return cost;
 }
 

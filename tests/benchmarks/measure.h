@@ -23,8 +23,8 @@ struct Cost {
 /// The process and all its descendants.
 std::vector<int> family_of(int process);
 
-/// Throws `Error`, with the program's output, if it fails.
-Cost measure(const std::vector<std::string>& command, const Environment& more = {});
+/// Throws `Error`, with the program's output, unless it exits with `code`.
+Cost measure(const std::vector<std::string>& command, const Environment& more = {}, int code = 0);
 
 /// `gantry`, with a state folder that lasts from one call to the next.
 class Workbench {
