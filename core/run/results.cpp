@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/run/lock.h"
 
@@ -31,6 +32,32 @@ bool starts_with(const fs::directory_entry& entry, std::string_view prefix) {
   return entry.path().filename().string().starts_with(prefix);
 }
 
+struct FileCopy {
+  fs::path from, to;
+  int mode = 0;
+};
+
+/// Adds the files that are then left to copy.
+void copy_folders(const fs::path& from, const fs::path& to, std::vector<FileCopy>& files) {
+  const fs::file_status status = fs::status(from);
+  if (!fs::is_directory(status)) {
+    const bool is_program = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+    return files.push_back({from, to, is_program ? 0777 : 0666});
+  }
+  fs::create_directory(to);
+  for (const auto& entry : fs::directory_iterator(from)) {
+    copy_folders(entry.path(), to / entry.path().filename(), files);
+  }
+}
+
+void make_copy(const FileCopy& file, bool flush) {
+  const Descriptor copy = open_file(file.to, O_WRONLY | O_CREAT | O_EXCL, file.mode);
+  read_pieces(file.from, [&](std::string_view piece) { write_all(copy, piece, file.to); });
+  if (flush && fdatasync(copy.get()) != 0) {
+    throw Error("`{}` cannot be written: {}.", file.to.string(), last_system_error());
+  }
+}
+
 }  // namespace
 
 std::string file_mark(const fs::path& output) { return "file " + printable(output.string()); }
@@ -51,20 +78,12 @@ std::string folder_name_for(std::string_view name) {
 }
 
 void copy_tree(const fs::path& from, const fs::path& to, bool flush) {
-  const fs::file_status status = fs::status(from);
-  if (fs::is_directory(status)) {
-    fs::create_directory(to);
-    for (const auto& entry : fs::directory_iterator(from)) {
-      copy_tree(entry.path(), to / entry.path().filename(), flush);
-    }
-    return;
-  }
-  const bool is_program = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-  const Descriptor copy = open_file(to, O_WRONLY | O_CREAT | O_EXCL, is_program ? 0777 : 0666);
-  read_pieces(from, [&](std::string_view piece) { write_all(copy, piece, to); });
-  if (flush && fdatasync(copy.get()) != 0) {
-    throw Error("`{}` cannot be written: {}.", to.string(), last_system_error());
-  }
+  // Each flush waits for the disk, which serves many in the time of one.
+  constexpr int kFlushesAtOnce = 16;
+  std::vector<FileCopy> files;
+  copy_folders(from, to, files);
+  for_each_in_parallel(files.size(), flush ? kFlushesAtOnce : 1,
+                       [&](std::size_t i) { make_copy(files[i], flush); });
 }
 
 Descriptor Results::lock() const { return lock_file(folder_ / kTurn, 0666); }

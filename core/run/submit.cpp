@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <mutex>
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/run/identity.h"
 #include "core/run/machine.h"
@@ -40,34 +39,27 @@ std::map<std::string, std::string> identify_all(Store& store, const Recipe& reci
       const std::scoped_lock lock(mutex);
       return store.known_content(stamp);
     });
-    if (!before.content.empty() && scan.content != before.content &&
-        !keeps_its_name(recipe.builtins(), scan)) {
+    const bool has_changed = !before.content.empty() && scan.content != before.content;
+    if (has_changed && !keeps_its_name(recipe.builtins(), scan)) {
       scan = before;
       throw Error(
           "`{}` has changed since it was added, and may be another patient's; add it again.",
           scan.source.string());
     }
-    if (recipe.workflow().has_builtins()) {
+    if (recipe.workflow().has_builtins() && (has_changed || scan.voxels == 0)) {
       scan.voxels = recipe.builtins().count_voxels(scan.source, scan.series);
     }
     const std::scoped_lock lock(mutex);
     if (is_new) learned[scan.stamp] = scan.content;
   };
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> readers(measure_machine().cores);
-  for (auto& reader : readers) {
-    reader = std::async(std::launch::async, [&] {
-      for (std::size_t i = next++; i < scans.size(); i = next++) {
-        try {
-          identify_one(scans[i]);
-        } catch (const std::exception& error) {
-          scans[i].state = ScanState::kFailed;
-          scans[i].cause = cause_of(error);
-        }
-      }
-    });
-  }
-  for (auto& reader : readers) reader.get();
+  for_each_in_parallel(scans.size(), measure_machine().cores, [&](std::size_t i) {
+    try {
+      identify_one(scans[i]);
+    } catch (const std::exception& error) {
+      scans[i].state = ScanState::kFailed;
+      scans[i].cause = cause_of(error);
+    }
+  });
   return learned;
 }
 
@@ -144,14 +136,18 @@ bool identify(Scan& scan,
 }
 
 void find_series_again(const Builtins& builtins, std::vector<Scan>& scans) {
-  std::map<fs::path, std::vector<Series>> folders;
+  std::map<fs::path, std::vector<Scan*>> by_source;
   for (Scan& scan : scans) {
-    if (scan.series.key.empty() || !builtins.series_in) continue;
-    const auto [folder, is_new] = folders.try_emplace(scan.source);
-    if (is_new) folder->second = builtins.series_in(scan.source);
-    const auto found = std::ranges::find(folder->second, scan.series.key, &Series::key);
-    if (found != folder->second.end()) scan.series = *found;
+    if (!scan.series.key.empty() && builtins.series_in) by_source[scan.source].push_back(&scan);
   }
+  const std::vector sources(by_source.begin(), by_source.end());
+  for_each_in_parallel(sources.size(), measure_machine().cores, [&](std::size_t i) {
+    const std::vector<Series> all = builtins.series_in(sources[i].first);
+    for (Scan* scan : sources[i].second) {
+      const auto found = std::ranges::find(all, scan->series.key, &Series::key);
+      if (found != all.end()) scan->series = *found;
+    }
+  });
 }
 
 RunId submit(Store& store, const Recipe& recipe, std::vector<Scan> scans,

@@ -1,8 +1,11 @@
 #include "core/imaging/formats/dicom_listing.h"
 
+#include <algorithm>
 #include <fstream>
 #include <set>
+#include <thread>
 
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/imaging/formats/dicom_reader.h"
 #include "core/imaging/formats/names.h"
@@ -70,10 +73,16 @@ std::vector<fs::path> files_of_export(const fs::path& path) {
 }
 
 std::vector<DicomSeries> list_dicom(const std::vector<fs::path>& files) {
-  DicomReader reader;
-  std::vector<DicomFile> headers;
-  headers.reserve(files.size());
-  for (const fs::path& file : files) headers.emplace_back(file, reader.header(file));
+  // A reader takes as long to start as to read some hundred headers. One series gets just one.
+  constexpr std::size_t kFilesPerReader = 1000;
+  const std::size_t readers = std::clamp<std::size_t>(
+      files.size() / kFilesPerReader, 1, std::max(1U, std::thread::hardware_concurrency()));
+  std::vector<DicomFile> headers(files.size());
+  for_each_in_parallel(readers, readers, [&](std::size_t first) {
+    DicomReader reader;
+    for (std::size_t i = first; i < files.size(); i += readers)
+      headers[i] = {files[i], reader.header(files[i])};
+  });
   return group_series(headers);
 }
 
