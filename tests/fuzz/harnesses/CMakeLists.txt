@@ -1,2 +1,2 @@
-gantry_library(gantry_harnesses ADD "${PROJECT_SOURCE_DIR}/remote/exec/elf.cpp"
-  LINK gantry_surface gantry_lessons gantry_network gantry_mpi_plan gantry_cuda_record)
+gantry_library(gantry_harnesses
+  LINK gantry_report gantry_lessons gantry_cost gantry_mpi_plan gantry_mpi_wire)

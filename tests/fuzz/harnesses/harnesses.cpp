@@ -12,7 +12,7 @@ const std::vector<Harness>& harnesses() {
   static const std::vector<Harness> all = [] {
     std::vector<Harness> joined = imaging_harnesses();
     for (const Harness& harness : text_harnesses()) joined.push_back(harness);
-    joined.push_back(programs_harness());
+    joined.insert(joined.end(), {programs_harness(), results_harness(), remote_harness()});
     return joined;
   }();
   return all;

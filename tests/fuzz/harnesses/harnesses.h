@@ -25,6 +25,8 @@ bool accepts(const Harness& harness, const std::string& bytes);
 
 Harness dicom_harness();
 Harness programs_harness();
+Harness remote_harness();
+Harness results_harness();
 std::vector<Harness> imaging_harnesses();
 std::vector<Harness> text_harnesses();
 
