@@ -7,11 +7,11 @@ namespace gantry::testing {
 namespace {
 using imaging::Vec3;
 
-imaging::Mesh unit_ball() {
+imaging::Mesh unit_ball(int levels) {
   imaging::Mesh mesh{{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}, {}};
   for (int i = 0; i < 4; ++i)
     mesh.triangles.insert(mesh.triangles.end(), {{i, (i + 1) % 4, 4}, {(i + 1) % 4, i, 5}});
-  for (int level = 0; level < 5; ++level) {
+  for (int level = 0; level < levels; ++level) {
     std::map<std::pair<int, int>, int> middles;
     const auto middle = [&](int a, int b) {
       const auto [found, is_new] = middles.emplace(std::minmax(a, b), mesh.vertices.size());
@@ -27,9 +27,9 @@ imaging::Mesh unit_ball() {
   return mesh;
 }
 
-imaging::Cortex ball(Vec3 centre, float thickness) {
+imaging::Cortex ball(Vec3 centre, float thickness, int levels) {
   imaging::Cortex cortex;
-  cortex.white = unit_ball();
+  cortex.white = unit_ball(levels);
   for (Vec3& vertex : cortex.white.vertices) {
     const Vec3 way = std::exchange(vertex, centre + vertex * kBallRadius);
     cortex.pial.push_back(vertex + way * thickness);
@@ -48,6 +48,8 @@ imaging::Cortex ball(Vec3 centre, float thickness) {
 
 }  // namespace
 
-imaging::Cortices ball_cortices() { return {ball({-15, 0, 0}, 2), ball({15, 0, 0}, 3)}; }
+imaging::Cortices ball_cortices(int levels) {
+  return {ball({-15, 0, 0}, 2, levels), ball({15, 0, 0}, 3, levels)};
+}
 
 }  // namespace gantry::testing

@@ -33,7 +33,7 @@ void fill(const Home& home, const fs::path& output, int count) {
     const RunId run = store.add_run({.output = output});
     for (int i = 0; i < count; ++i) {
       const std::string id = fmt::format("sub-{}_ses-{}", i * 7919 % count, i % 3);
-      Scan scan{i, "/data/" + id + "_T1w.nii.gz", id, id, id};
+      gantry::Scan scan{i, "/data/" + id + "_T1w.nii.gz", id, id, id};
       scan.instance = i + 1;
       scan.person = fmt::format("Person {}", i);
       if (i % 10 == 1) {
