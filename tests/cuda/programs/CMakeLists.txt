@@ -1,5 +1,6 @@
 # Linked against NVIDIA's own libraries, as a user's program is.
-add_executable(cuda-runtime-checks runtime_checks.cu)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cu)
+add_executable(cuda-runtime-checks ${sources})
 set_target_properties(cuda-runtime-checks PROPERTIES CUDA_ARCHITECTURES 75 CUDA_RUNTIME_LIBRARY Shared)
 target_compile_options(cuda-runtime-checks PRIVATE -Xcompiler=-O1 -Wno-deprecated-declarations
   --no-compress)

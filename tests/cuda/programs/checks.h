@@ -6,23 +6,22 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
-#define CLAIM(condition) claim(condition, #condition, __LINE__)
-#define GIVES(call, status) expect(call, status, #call, __LINE__)
+#define CLAIM(condition) claim(condition, #condition, __FILE__, __LINE__)
+#define GIVES(call, status) expect(call, status, #call, __FILE__, __LINE__)
 #define OK(call) GIVES(call, 0)
 
-inline void claim(bool holds, const char* text, int line) {
+inline void claim(bool holds, const char* text, const char* file, int line) {
   if (holds) return;
-  std::fprintf(stderr, "line %d: not so: %s\n", line, text);
+  std::fprintf(stderr, "%s:%d: not so: %s\n", file, line, text);
   std::exit(1);
 }
 
-inline void expect(int status, int expected, const char* call, int line) {
+inline void expect(int status, int expected, const char* call, const char* file, int line) {
   if (status == expected) return;
-  std::fprintf(stderr, "line %d: %s gave %d, not %d\n", line, call, status, expected);
+  std::fprintf(stderr, "%s:%d: %s gave %d, not %d\n", file, line, call, status, expected);
   std::exit(1);
 }
 
@@ -31,7 +30,7 @@ struct Check {
   void (*run)();
 };
 
-inline int run_named(std::initializer_list<Check> checks, int count, char** arguments) {
+inline int run_named(const std::vector<Check>& checks, int count, char** arguments) {
   for (const Check& check : checks) {
     if (count != 2 || check.name != arguments[1]) continue;
     check.run();

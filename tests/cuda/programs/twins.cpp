@@ -1,4 +1,4 @@
-// What the kernels of runtime_checks.cu do, for the stand-in driver.
+// What the kernels of runtime/kernels.cu do, for the stand-in driver.
 #include <string>
 
 #include "tests/cuda/driver/twin.h"
