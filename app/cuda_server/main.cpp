@@ -17,16 +17,15 @@ namespace gantry::cuda::server {
 namespace {
 
 constexpr std::string_view kUsage =
-    "usage: gantry-cuda-server [--gpu N] [--memory-limit BYTES] [--cache FOLDER]\n"
-    "                          --stdio | --fd N | --socket PATH | --listen HOST\n"
+    "usage: gantry-cuda-server [--memory-limit BYTES] [--cache FOLDER]\n"
+    "                          --stdio | --socket PATH | --listen HOST\n"
     "       gantry-cuda-server --calls\n"
     "`gantry exec` starts this program. --calls lists what it forwards.\n";
 
 struct WrongCall {};
 
-template <class Number>
-Number number_in(std::string_view text) {
-  Number number = 0;
+std::int64_t number_in(std::string_view text) {
+  std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc() || end != text.end() || number < 0) throw WrongCall{};
   return number;
@@ -48,16 +47,10 @@ int run(const std::vector<std::string>& arguments) {
     }
     if (next == arguments.end()) throw WrongCall{};
     const std::string& value = *next++;
-    if (option == "--gpu") {
-      options.gpu = number_in<int>(value);
-    } else if (option == "--memory-limit") {
-      options.memory_limit = number_in<std::int64_t>(value);
+    if (option == "--memory-limit") {
+      options.memory_limit = number_in(value);
     } else if (option == "--cache") {
       options.cache = value;
-    } else if (option == "--fd") {
-      const int socket = fcntl(number_in<int>(value), F_DUPFD_CLOEXEC, 3);
-      if (socket < 0) throw WrongCall{};
-      ways.emplace_back([socket] { return meet_on(socket, socket); });
     } else if (option == "--socket") {
       ways.emplace_back([&value] { return meet_at_socket(value); });
     } else if (option == "--listen") {

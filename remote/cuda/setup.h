@@ -1,12 +1,11 @@
 // How a forwarded program and its servers are started. One server process gives one GPU to one
 // client, and exits when that client goes. A program that sees several GPUs has a server for each.
 //
-//   gantry-cuda-server [--gpu N] [--memory-limit BYTES] [--cache FOLDER] WAY
+//   gantry-cuda-server [--memory-limit BYTES] [--cache FOLDER] WAY
 //
-// `--gpu` counts within CUDA_VISIBLE_DEVICES, from 0. Modules are kept in `--cache`. WAY is one of:
+// It serves the first GPU of CUDA_VISIBLE_DEVICES. Modules are kept in `--cache`. WAY is one of:
 //
 //   --stdio         The client is on standard input and output, which SSH can carry.
-//   --fd N          The client is at the other end of an inherited socket.
 //   --socket PATH   Prints kReadyMark and a newline once it listens on that Unix socket.
 //   --listen HOST   Listens on a free TCP port of that address, and prints kReadyMark, "PORT:KEY"
 //                   and a newline. A connection without the key is dropped, and it goes on waiting.
@@ -41,11 +40,10 @@ enum class Carrier { kStream, kSharedMemory };
 
 /// A socket that the client inherits under the same number. The inode keeps the client's own
 /// children from taking another file for it.
-inline std::string inherited_address(int socket, Carrier carrier) {
+inline std::string inherited_address(int socket) {
   struct stat status{};
   fstat(socket, &status);
-  return (carrier == Carrier::kStream ? "fd:" : "shm+fd:") + std::to_string(socket) + ":" +
-         std::to_string(status.st_ino);
+  return "fd:" + std::to_string(socket) + ":" + std::to_string(status.st_ino);
 }
 
 inline std::string socket_address(const std::string& path, Carrier carrier) {

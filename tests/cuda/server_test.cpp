@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/base/resources.h"
+#include "core/run/socket.h"
 #include "remote/cuda/server/gaps.h"
 #include "remote/cuda/server/module_cache.h"
 #include "remote/cuda/setup.h"
@@ -21,18 +22,16 @@ using namespace request;
 class RawClient {
  public:
   RawClient() {
-    std::array<int, 2> ends{};
-    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-    socket_ = Descriptor(ends[0]);
-    const Descriptor theirs(ends[1]);
+    Descriptor theirs;
+    std::tie(socket_, theirs) = socket_pair();
     const std::filesystem::path stand_in = program_folder() / "../lib/stand-in";
     server.emplace(gantry::Launch{
-        .arguments = {program_folder() / kServerProgram, "--memory-limit", "33554432", "--fd",
-                      std::to_string(ends[1])},
+        .arguments = {program_folder() / kServerProgram, "--memory-limit", "33554432", "--stdio"},
         .environment = {{"LD_LIBRARY_PATH", stand_in},
                         {"GANTRY_STAND_IN_TWINS", stand_in / "libcuda-check-twins.so"}},
-        .inherited = ends[1]});
-    channel_ = plain_channel(ends[0], ends[0]);
+        .input = theirs.get(),
+        .output = theirs.get()});
+    channel_ = plain_channel(socket_.get(), socket_.get());
     reader_.emplace(*channel_);
     channel_->write({bytes_of(kPlainGreeting)});
     ask(ReserveAddresses{});

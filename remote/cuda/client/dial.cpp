@@ -45,7 +45,7 @@ std::string take_last_field(std::string_view& text) {
 int adopt(std::string_view number_and_inode) {
   int socket = -1;
   std::from_chars(number_and_inode.begin(), number_and_inode.end(), socket);
-  if (inherited_address(socket, Carrier::kStream) != "fd:" + std::string(number_and_inode)) {
+  if (inherited_address(socket) != "fd:" + std::string(number_and_inode)) {
     throw LinkError("its socket was not passed on to this process");
   }
   fcntl(socket, F_SETFD, FD_CLOEXEC);

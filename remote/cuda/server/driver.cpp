@@ -23,7 +23,7 @@ Refusal unfit_driver(std::string_view cause) {
 
 }  // namespace
 
-Driver::Driver(int gpu) {
+Driver::Driver() {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library) throw unfit_driver(dlerror());
   const auto find = [&]<class Function>(Function*& pointer, const char* name) {
@@ -40,12 +40,12 @@ Driver::Driver(int gpu) {
   if (version < kLeastVersion) throw unfit_driver(fmt::format("it has CUDA {}", version / 1000));
   try {
     check(cuInit(0));
-    check(cuDeviceGet(&device, gpu));
+    check(cuDeviceGet(&device, 0));
     retain();
   } catch (const Refusal& refusal) {
     throw Refusal{refusal.status,
-                  fmt::format("GPU {} of its node cannot be used: {}. Check it with `nvidia-smi`.",
-                              gpu, name_of(refusal.status))};
+                  fmt::format("The GPU of its node cannot be used: {}. Check it with `nvidia-smi`.",
+                              name_of(refusal.status))};
   }
 }
 

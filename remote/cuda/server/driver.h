@@ -65,11 +65,11 @@ extern "C" CUresult cuProfilerStop();
 
 namespace gantry::cuda::server {
 
-/// One GPU, with its primary context, which cuBLAS and cuFFT use too.
+/// The first visible GPU, with its primary context, which cuBLAS and cuFFT use too.
 class Driver {
  public:
   /// Throws a Refusal that says what is missing.
-  explicit Driver(int gpu);
+  Driver();
 
   /// Each thread needs this before its calls, and again after a reset.
   void enter() const { cuCtxSetCurrent(context_); }

@@ -4,7 +4,6 @@ namespace gantry::cuda::server {
 
 Gpu::Gpu(const Options& options, Inbox& inbox, Outbox& outbox)
     : outbox_(outbox),
-      driver_(options.gpu),
       memory_(driver_, options.memory_limit),
       courier_(driver_, inbox, outbox),
       kernels_(driver_, ModuleCache(options.cache)),

@@ -6,7 +6,6 @@
 namespace gantry::cuda::server {
 
 struct Options {
-  int gpu = 0;
   std::uint64_t memory_limit = INT64_MAX;
   std::filesystem::path cache;
 };

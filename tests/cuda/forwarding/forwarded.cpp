@@ -2,12 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
-#include <sys/socket.h>
-
-#include <array>
 
 #include "core/base/error.h"
 #include "core/base/resources.h"
+#include "core/base/search_path.h"
+#include "core/run/socket.h"
 #include "remote/cuda/setup.h"
 
 namespace gantry::testing {
@@ -15,21 +14,12 @@ namespace {
 
 constexpr std::size_t kMostOutputBytes = 64 << 20;
 
-std::array<Descriptor, 2> socket_pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error("A socket cannot be made: {}.", last_system_error());
-  }
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 /// `libraries` is from the folder of the programs.
 Environment environment_of(const Forwarding& forwarding, std::string_view libraries) {
   Environment environment = forwarding.environment;
   environment.merge(current_environment());
   if (libraries.empty()) return environment;
-  std::string& path = environment["LD_LIBRARY_PATH"];
-  path = (program_folder() / libraries).string() + (path.empty() ? "" : ":" + path);
+  put_first(environment["LD_LIBRARY_PATH"], program_folder() / libraries);
   return environment;
 }
 
@@ -65,7 +55,7 @@ void ForwardedRun::add_server() {
   Server& server = servers_.emplace_back(std::make_unique<Process>(launch));
   theirs = {};
   if (transport == Transport::kStandardStreams) {
-    addresses.push_back(cuda::inherited_address(ours.get(), cuda::Carrier::kStream));
+    addresses.push_back(cuda::inherited_address(ours.get()));
     inherited_ = std::move(ours);
     return;
   }
