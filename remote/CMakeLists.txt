@@ -10,6 +10,6 @@ add_custom_command(OUTPUT "${generated}.cc" "${generated}.h"
 set_source_files_properties("${generated}.cc" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 gantry_library(gantry_remote ADD "${generated}.cc"
-  LINK gantry_engine gantry_cuda_record protobuf::libprotobuf-lite zstd::libzstd_shared)
+  LINK gantry_engine gantry_cuda_record absl::cleanup protobuf::libprotobuf-lite zstd::libzstd_shared)
 # As a system folder, so that generated code is neither warned about nor tidied.
 target_include_directories(gantry_remote SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")

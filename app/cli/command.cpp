@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -14,6 +16,36 @@ int parse_count(const std::string& text, int most) {
     throw Error("`{}` is not a whole number from 1 to {}.", text, most);
   }
   return number;
+}
+
+void take_variable(Environment& variables, const std::string& text) {
+  const std::size_t sign = text.find('=');
+  const char* value = sign == text.npos ? std::getenv(text.c_str()) : &text[sign + 1];
+  if (!value || sign == 0)
+    throw Error("`{}` is neither NAME=VALUE nor a variable that is set.", text);
+  variables[text.substr(0, sign)] = value;
+}
+
+std::filesystem::path find_runnable(const std::string& word) {
+  std::filesystem::path program = find_program(word, current_environment());
+  if (!exists(program)) throw Error("The program `{}` does not exist.", word);
+  if (!is_regular_file(program) || access(program.c_str(), X_OK) != 0)
+    throw Error("`{}` is not a program that you may run.", word);
+  return program;
+}
+
+std::filesystem::path check_output(const std::filesystem::path& path,
+                                   const std::vector<std::filesystem::path>& inputs) {
+  if (path.empty() || (exists(path) && !is_regular_file(path)) ||
+      !is_directory(absolute(path).parent_path())) {
+    throw Error("`{}` is not a file in a folder that exists.", path.string());
+  }
+  std::error_code absent;
+  if (std::ranges::any_of(inputs,
+                          [&](const auto& input) { return equivalent(path, input, absent); })) {
+    throw Error("The output would replace the input `{}`. Give it another name.", path.string());
+  }
+  return weakly_canonical(path);
 }
 
 Option run_option(std::optional<RunId>& run, const std::string& by_default) {

@@ -1,6 +1,7 @@
 // A command as plain data. Only main.cpp sees the argument parser, whose header is slow to compile.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -11,6 +12,7 @@
 #include "core/base/choose.h"
 #include "core/base/error.h"
 #include "core/model/resources.h"
+#include "core/run/process.h"
 #include "core/run/progress.h"
 #include "core/run/store.h"
 
@@ -76,6 +78,17 @@ int open_window();
 
 /// Throws `Error` unless `text` is a whole number from 1 to `most`.
 int parse_count(const std::string& text, int most);
+
+/// Adds NAME=VALUE, or NAME with the value that it has here. Throws `Error` for anything else.
+void take_variable(Environment& variables, const std::string& text);
+
+/// The file that a command's first word names. Throws `Error` unless the user may run it.
+std::filesystem::path find_runnable(const std::string& word);
+
+/// Throws `Error` unless `path` is a file in a folder that exists, and none of `inputs`. Gives the
+/// file itself where `path` is a link.
+std::filesystem::path check_output(const std::filesystem::path& path,
+                                   const std::vector<std::filesystem::path>& inputs);
 
 Option run_option(std::optional<RunId>& run, const std::string& by_default);
 void add_limit_options(std::vector<Option>& options, Limits& limits);

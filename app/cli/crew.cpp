@@ -69,15 +69,8 @@ bool Crew::is_gathering() const {
 }
 
 void Crew::add_transfers(Timeline& timeline, Moment now) {
-  const std::string home(kLocalNode);
-  for (Seat& seat : seats_) {
-    for (const auto& [machine, is_outward, bytes, start, end] :
-         seat.meter.take(seat.machine, now)) {
-      timeline.transfers.push_back({machine, is_outward ? home : machine,
-                                    is_outward ? machine : home, bytes, lease_.at(start),
-                                    lease_.at(end)});
-    }
-  }
+  for (Seat& seat : seats_)
+    host::add_transfers(timeline, lease_, seat.meter.take(seat.machine, now));
 }
 
 int Crew::ask(const std::string& node, int most_cores) {

@@ -1,12 +1,9 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <csignal>
 
 #include "app/cli/command.h"
 #include "app/cli/crew.h"
 #include "app/cli/execute.h"
-#include "app/cli/planning.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/run/machine.h"
@@ -68,14 +65,6 @@ Crew::Terms terms_of(const MpirunOptions& request, const fs::path& program) {
   return terms;
 }
 
-fs::path runnable(const std::string& name) {
-  fs::path program = absolute(find_program(name, current_environment()));
-  if (!exists(program)) throw Error("There is no program `{}`.", name);
-  if (!is_regular_file(program) || access(program.c_str(), R_OK | X_OK) != 0)
-    throw Error("`{}` is not a program that you may read and run.", name);
-  return program;
-}
-
 /// The timeline is written beside the run, since a commit can take longer than a task.
 mpi::Verdict see_through(Lease& lease, mpi::Coordinator& coordinator, Crew::Terms terms) {
   std::future<void> recording;
@@ -104,11 +93,12 @@ mpi::Verdict see_through(Lease& lease, mpi::Coordinator& coordinator, Crew::Term
 
 int run_ranks(const MpirunOptions& request) {
   const std::vector<std::string>& arguments = request.settings.arguments;
-  const fs::path program = blaming_the_call([&] { return runnable(arguments[0]); });
+  const fs::path program = blaming_the_call([&] { return absolute(find_runnable(arguments[0])); });
   Crew::Terms terms = blaming_the_call([&] { return terms_of(request, program); });
-  if (!request.saved_graph.empty()) {
-    blaming_the_call([&] { return check_output(request.saved_graph, std::vector{program}); });
-  }
+  const fs::path saved_graph = blaming_the_call([&] {
+    return request.saved_graph.empty() ? ""
+                                       : check_output(request.saved_graph, std::vector{program});
+  });
   if (!exists(mpi::library_folder() / "libmpi.so.40"))
     throw Error(
         "This Gantry was built without Open MPI's headers. Install them, and build it again.");
@@ -152,7 +142,7 @@ int run_ranks(const MpirunOptions& request) {
     }
     const mpi::Graph learned = coordinator.journal().graph();
     known.keep(learned);
-    if (!request.saved_graph.empty()) replace_text(request.saved_graph, to_csv(learned));
+    if (!saved_graph.empty()) replace_text(saved_graph, to_csv(learned));
   } else {
     lease->remark(verdict.text.substr(0, verdict.text.find('\n')));
   }
@@ -161,14 +151,6 @@ int run_ranks(const MpirunOptions& request) {
                                      : Outcome::kInterrupted,
              tell, [] { return interrupted.load(); });
   return verdict.code;
-}
-
-void pass_variable(Environment& environment, const std::string& text) {
-  const std::size_t sign = text.find('=');
-  const char* own = std::getenv(text.c_str());
-  if (sign == 0 || (sign == std::string::npos && !own))
-    throw Error("`{}` is not set here. Write NAME=VALUE.", text);
-  environment[text.substr(0, sign)] = sign == std::string::npos ? own : text.substr(sign + 1);
 }
 
 void take_speed(std::map<std::string, double>& speeds, const std::string& text) {
@@ -201,7 +183,7 @@ Command mpirun_command() {
         },
         false, true},
        {"-x", "NAME[=VALUE]", "A variable for the ranks, on nodes too",
-        [&settings](Text text) { pass_variable(settings.environment, text); }, false, true},
+        [&settings](Text text) { take_variable(settings.environment, text); }, false, true},
        {"--graph", "FILE", "The task graph (default: that of the last run of this command)",
         [request](Text path) { request->graph = path; }},
        {"--fresh", "", "Do without the graph of the last run",

@@ -67,18 +67,4 @@ std::filesystem::path check_output(const std::filesystem::path& path,
                       std::vector<std::filesystem::path>{subject.file, subject.table.value_or("")});
 }
 
-std::filesystem::path check_output(const std::filesystem::path& path,
-                                   const std::vector<std::filesystem::path>& inputs) {
-  if (path.empty() || (exists(path) && !is_regular_file(path)) ||
-      !is_directory(absolute(path).parent_path())) {
-    throw Error("`{}` is not a file in a folder that exists.", path.string());
-  }
-  std::error_code absent;
-  if (std::ranges::any_of(inputs,
-                          [&](const auto& input) { return equivalent(path, input, absent); })) {
-    throw Error("The output would replace the input `{}`. Give it another name.", path.string());
-  }
-  return weakly_canonical(path);
-}
-
 }  // namespace gantry::cli

@@ -23,11 +23,8 @@ std::string format_time(Duration time);
 std::string format_makespan(const simulate::Prediction& prediction);
 std::string format_gap(const simulate::Prediction& prediction);
 
-/// Throws `Error` unless `path` is a file in a folder that exists, and none that `subject` reads.
-/// Gives the file itself where `path` is a link.
+/// With the files that `subject` reads as the inputs.
 std::filesystem::path check_output(const std::filesystem::path& path,
                                    const tuning::Subject& subject);
-std::filesystem::path check_output(const std::filesystem::path& path,
-                                   const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace gantry::cli

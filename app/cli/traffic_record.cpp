@@ -1,17 +1,14 @@
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstring>
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/planning.h"
 #include "app/cli/terminal.h"
 #include "core/base/descriptor.h"
 #include "core/base/resources.h"
+#include "core/base/search_path.h"
+#include "core/base/text.h"
 #include "core/network/formats/recorder_log.h"
 #include "core/network/formats/recording.h"
 #include "core/network/formats/vef.h"
@@ -48,33 +45,26 @@ class LogFolder {
   std::string path_;
 };
 
-void prepend(const char* variable, std::string value) {
-  if (const char* rest = std::getenv(variable); rest && *rest) value += std::string(":") + rest;
-  setenv(variable, value.c_str(), 1);
-}
-
 volatile std::sig_atomic_t child = 0;
 
 /// It keeps our terminal and our process group, unlike a task, so Ctrl-C reaches it by itself.
-Exit run_in_foreground(std::vector<std::string> command) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+Exit run_in_foreground(const std::vector<std::string>& command, const Environment& environment) {
   std::signal(SIGINT, [](int) {});
   std::signal(SIGTERM, [](int) {
     if (child > 0) kill(child, SIGTERM);
   });
-  pid_t id = 0;
-  if (const int error =
-          posix_spawnp(&id, arguments[0], nullptr, nullptr, arguments.data(), environ)) {
-    throw Error("`{}` cannot be started: {}.", command[0], std::strerror(error));
-  }
-  child = id;
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(id, &status, 0));
+  Process process({.arguments = command,
+                   .environment = environment,
+                   .folder = ".",
+                   .input = STDIN_FILENO,
+                   .makes_private_files = false,
+                   .output = STDOUT_FILENO,
+                   .errors = STDERR_FILENO,
+                   .is_in_foreground = true});
+  child = process.group();
+  const Exit exit = process.wait();
   for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_DFL);
-  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{WEXITSTATUS(status)};
+  return exit;
 }
 
 int record(const RecordOptions& request) {
@@ -86,12 +76,13 @@ int record(const RecordOptions& request) {
   const std::vector<fs::path> inputs(request.command.begin(), request.command.end());
   blaming_the_call([&] { return check_output(request.output, inputs); });
   const LogFolder logs(request.output);
-  setenv(network::kRecordingVariable, logs.path().c_str(), 1);
-  setenv(network::kClockVariable, request.clock.c_str(), 1);
+  Environment environment = current_environment();
+  environment[network::kRecordingVariable] = logs.path();
+  environment[network::kClockVariable] = request.clock;
   // LD_PRELOAD cannot hold a path with a space.
-  prepend("LD_LIBRARY_PATH", program_folder());
-  prepend("LD_PRELOAD", kRecorder);
-  if (const Exit exit = run_in_foreground(request.command); !exit.ok()) {
+  put_first(environment["LD_LIBRARY_PATH"], program_folder());
+  put_first(environment["LD_PRELOAD"], kRecorder);
+  if (const Exit exit = run_in_foreground(request.command, environment); !exit.ok()) {
     throw Error("`{}` {}, so no trace was written.", request.command[0], exit.describe());
   }
   const network::Trace trace = network::read_recording(logs.path());

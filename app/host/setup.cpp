@@ -79,12 +79,10 @@ Setup set_up_new_run(const Recipe& recipe) {
 
 Setup set_up_stored_run(const Recipe& recipe) {
   const RunSettings& settings = recipe.settings();
-  if (!recipe.workflow().has_builtins() || recipe.commands_need_gpu()) {
-    return set_up(recipe, settings.device);
-  }
-  if (!settings.uses_cuda) return set_up(recipe, Device::kCpu);
-  // Its GPU may be gone, as with a node that was drained. Scans then go to the CPU if they may.
-  return set_up(recipe, settings.device);
+  const bool began_on_cpu =
+      recipe.workflow().has_builtins() && !recipe.commands_need_gpu() && !settings.uses_cuda;
+  // Any other's GPU may be gone, as with a drained node. Scans then go to the CPU if they may.
+  return set_up(recipe, began_on_cpu ? Device::kCpu : settings.device);
 }
 
 }  // namespace gantry::host

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/descriptor.h"
 #include "core/freesurfer/driver.h"
 #include "core/imaging/backend/cpu_backend.h"
 #include "core/imaging/backend/self_test.h"
@@ -39,7 +40,7 @@ int probe() {
     fmt::print("{}\n", gpu::cuda_device_name());
     return 0;
   } catch (const std::exception& error) {
-    fmt::print("{}\n", error.what());
+    fmt::print("{}\n", cause_of(error));
     return 1;
   }
 }
@@ -74,7 +75,7 @@ int main(int count, char** arguments) {
   try {
     return gantry::dispatch({arguments + 1, arguments + count});
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}\n", error.what());
+    fmt::print(stderr, "{}\n", gantry::cause_of(error));
     return 1;
   }
 }

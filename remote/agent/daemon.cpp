@@ -1,5 +1,6 @@
 #include "remote/agent/daemon.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -294,10 +295,10 @@ void run_daemon(const DaemonOptions& options, const fs::path& folder, GpuMonitor
           [&, socket = std::move(accepted)]() mutable { daemon.converse(std::move(socket)); });
     }
   });
-  const std::shared_ptr<void> closing(nullptr, [&](void*) {
+  const absl::Cleanup closing = [&] {
     shutdown(listener.get(), SHUT_RDWR);
     daemon.close();
-  });
+  };
   std::error_code ignored;
   while (!stop && daemon.tick() &&
          fs::status(folder / kSocket, ignored).type() != fs::file_type::not_found) {
@@ -311,12 +312,12 @@ bool serve(const DaemonOptions& options, GpuMonitor& monitor, const std::atomic<
   const fs::path folder = resolved_folder(options.folder);
   std::optional<Descriptor> lock = take_folder(folder);
   if (!lock) return false;
-  const std::shared_ptr<void> clean_up(nullptr, [&](void*) {
+  const absl::Cleanup clean_up = [&] {
     for (const std::string_view name : {kSocket, kData, kLock}) remove_tree(folder / name);
     // NFS keeps a removed file in its folder while it is open.
     lock.reset();
     rmdir(folder.c_str());
-  });
+  };
   // What a daemon left when it was killed.
   remove_tree(folder / kData);
   run_daemon(options, folder, monitor, stop);

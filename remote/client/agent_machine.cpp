@@ -1,5 +1,7 @@
 #include "remote/client/agent_machine.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 
 #include "remote/client/session.h"
@@ -50,11 +52,11 @@ class SessionMachine final : public AgentMachine {
 
   RemoteResult run(const RemoteTask& task, const std::function<void(Moment, const Usage&)>& watch,
                    const std::stop_token& stop) override {
-    const std::shared_ptr<void> drop(nullptr, [&](void*) {
+    const absl::Cleanup drop = [&] {
       wire::Request request;
       request.set_drop(task.attempt);
       session_.tell(std::move(request));
-    });
+    };
     wire::Request request;
     write(task, *request.mutable_run());
     // The other clock is known only to within a ping, and runs on while this machine sleeps.

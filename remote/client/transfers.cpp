@@ -1,5 +1,7 @@
 #include "remote/client/transfers.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -163,11 +165,11 @@ void Transfers::send(Holder holder, const std::vector<Cargo>& files, const std::
       }
       lock.unlock();
       {
-        const std::shared_ptr<void> release(nullptr, [&](void*) {
+        const absl::Cleanup release = [&] {
           const std::scoped_lock again(mutex_);
           for (const Lack& lack : mine) claimed_.erase(lack.file->parcel.hash);
           released_.notify_all();
-        });
+        };
         put(on, mine);
       }
       unsent = theirs;

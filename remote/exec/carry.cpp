@@ -1,5 +1,4 @@
 // The end of a move that is on the node.
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,26 +8,20 @@
 #include <condition_variable>
 #include <csignal>
 #include <deque>
+#include <set>
 #include <thread>
 
+#include "core/base/search_path.h"
 #include "remote/exec/move.h"
 #include "remote/exec/packets.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::remote {
 namespace {
 namespace fs = std::filesystem;
 using Kind = Packet::Kind;
 
-struct Pipe {
-  Descriptor reading, writing;
-
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("No pipe: {}.", last_system_error());
-    reading = Descriptor(ends[0]);
-    writing = Descriptor(ends[1]);
-  }
-};
+constexpr std::chrono::seconds kSignsOfLifeApart{30};
 
 /// Files and folders by their paths from `root`. A link to a file counts as that file.
 std::map<fs::path, Stamp> stamps_in(const fs::path& root) {
@@ -43,13 +36,12 @@ std::map<fs::path, Stamp> stamps_in(const fs::path& root) {
   return stamps;
 }
 
-Launch launch_of(const wire::Start& start) {
+Launch moved_launch(const wire::Start& start) {
   Launch launch = read(start);
   Environment& environment = launch.environment;
   environment["PWD"] = launch.folder = start.folder();
   if (const fs::path libraries = fs::absolute(Luggage::kLibraries); fs::exists(libraries)) {
-    std::string& folders = environment["LD_LIBRARY_PATH"];
-    folders = libraries.string() + (folders.empty() ? "" : ":" + folders);
+    put_first(environment["LD_LIBRARY_PATH"], libraries);
   }
   fs::create_directory("tmp");
   environment["TMPDIR"] = fs::absolute("tmp");
@@ -61,8 +53,11 @@ Launch launch_of(const wire::Start& start) {
 /// Its threads last as long as the process.
 class Carrier {
  public:
+  /// Returns only by throwing. The process ends when the front end hangs up, having all the files.
   void carry() {
-    Launch launch = launch_of(packets_.receive().as<wire::Start>(Kind::kStart));
+    if (!input_.reading || !outputs_[0].reading || !outputs_[1].reading)
+      throw Error("A pipe cannot be made: {}.", last_system_error());
+    Launch launch = moved_launch(packets_.receive().as<wire::Start>(Kind::kStart));
     const fs::path root = fs::absolute(Luggage::kRoot);
     const auto before = stamps_in(root);
     launch.input = input_.reading.get();
@@ -72,10 +67,10 @@ class Carrier {
     for (Descriptor* end : {&input_.reading, &outputs_[0].writing, &outputs_[1].writing}) *end = {};
     std::thread(&Carrier::listen, this).detach();
     std::thread(&Carrier::feed, this).detach();
-    std::thread pouring(&Carrier::pour, this);
+    std::thread sending(&Carrier::send_outputs, this);
     const Exit exit = process_->wait();
     has_ended_ = true;
-    pouring.join();
+    sending.join();
 
     wire::Ended ended;
     ended.set_code(exit.code);
@@ -95,11 +90,25 @@ class Carrier {
       }
     }
     send_files(packets_, changed);
+    for (;;) {
+      const std::set<fs::path> names = await_wanted();
+      std::erase_if(changed, [&](const auto& file) { return !names.contains(file.first); });
+      send_files(packets_, changed);
+    }
   }
 
   void fail(const std::string& cause) { packets_.send(Kind::kFault, cause); }
 
  private:
+  std::set<fs::path> await_wanted() {
+    std::unique_lock lock(mutex_);
+    while (!has_list_.wait_for(lock, kSignsOfLifeApart, [&] { return is_list_whole_; })) {
+      packets_.send(Kind::kAlive);
+    }
+    is_list_whole_ = false;
+    return std::exchange(wanted_, {});
+  }
+
   void listen() try {
     for (;;) {
       Packet packet = packets_.receive();
@@ -111,6 +120,13 @@ class Carrier {
         deliver(*process_, packet.body.at(0), static_cast<Sender>(packet.body.at(1)));
       } else if (packet.kind == Kind::kOutputClosed) {
         is_unread_[static_cast<Kind>(packet.body.at(0)) == Kind::kErrors] = true;
+      } else if (packet.kind == Kind::kAgain) {
+        const std::scoped_lock lock(mutex_);
+        wanted_.insert(packet.body);
+      } else if (packet.kind == Kind::kNoMoreFiles) {
+        const std::scoped_lock lock(mutex_);
+        is_list_whole_ = true;
+        has_list_.notify_one();
       }
     }
   } catch (const std::exception&) {
@@ -131,9 +147,8 @@ class Carrier {
     input_.writing = {};
   }
 
-  void pour() {
+  void send_outputs() {
     constexpr int kGlanceMilliseconds = 50;
-    constexpr std::chrono::seconds kSignsApart{30};
     Moment last_sign = now();
     constexpr std::array kKinds{Kind::kOutput, Kind::kErrors};
     // The most that a pipe can hold, so that one read empties it.
@@ -141,7 +156,7 @@ class Carrier {
     for (bool is_last = false; !is_last && (outputs_[0].reading || outputs_[1].reading);) {
       // A process that has left the program's group may keep the pipes open for ever.
       is_last = has_ended_;
-      if (since(last_sign) > kSignsApart) {
+      if (since(last_sign) > kSignsOfLifeApart) {
         packets_.send(Kind::kAlive);
         last_sign = now();
       }
@@ -164,9 +179,10 @@ class Carrier {
   std::atomic<bool> has_ended_ = false;
   std::array<std::atomic<bool>, 2> is_unread_{};
   std::mutex mutex_;
-  std::condition_variable has_pieces_;
+  std::condition_variable has_pieces_, has_list_;
   std::deque<std::string> pieces_;
-  bool is_sending_files_ = false;
+  std::set<fs::path> wanted_;  ///< The files that the front end could not write.
+  bool is_sending_files_ = false, is_list_whole_ = false;
 };
 
 }  // namespace

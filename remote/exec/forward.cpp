@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/base/resources.h"
+#include "core/base/search_path.h"
 #include "core/base/temporary_folder.h"
 #include "core/base/text.h"
 #include "core/run/socket.h"
@@ -149,10 +150,6 @@ class Server {
   std::jthread thread_;
 };
 
-std::string before(const std::string& list, const std::string& value) {
-  return list.empty() ? value : value + ':' + list;
-}
-
 }  // namespace
 
 fs::path replacement_folder() {
@@ -181,26 +178,23 @@ Exit run_forwarded(const Errand& errand, const Forwarding& forwarding) {
   // The loader splits its lists at spaces and colons, which the installation's path may have.
   const fs::path libraries = scratch / "lib";
   fs::create_directory_symlink(replacement_folder(), libraries);
-  Environment own = forwarding.variables;
-  own.merge(current_environment());
-  Environment more{{cuda::kServersVariable, fmt::to_string(fmt::join(addresses, ","))},
-                   {cuda::kRecordVariable, forwarding.record},
-                   // A part of it that is not forwarded must not take a GPU that is not its own.
-                   {"CUDA_VISIBLE_DEVICES", ""},
-                   {"LD_LIBRARY_PATH", before(own["LD_LIBRARY_PATH"], libraries)}};
-  std::string preloads;
-  for (const std::string& name : forwarding.verdict.preloads) {
-    preloads += (preloads.empty() ? "" : ":") + (libraries / name).string();
+  Environment environment = forwarding.variables;
+  environment.merge(current_environment());
+  environment[cuda::kServersVariable] = fmt::to_string(fmt::join(addresses, ","));
+  environment[cuda::kRecordVariable] = forwarding.record;
+  // A part of it that is not forwarded must not take a GPU that is not its own.
+  environment["CUDA_VISIBLE_DEVICES"] = "";
+  put_first(environment["LD_LIBRARY_PATH"], libraries);
+  for (const std::string& name : forwarding.verdict.preloads | std::views::reverse) {
+    put_first(environment["LD_PRELOAD"], libraries / name);
   }
-  if (!preloads.empty()) more["LD_PRELOAD"] = before(own["LD_PRELOAD"], preloads);
-  more.merge(own);
 
   const auto hang_up = [&] {
     for (const auto& server : servers) server->hang_up();
   };
   const std::stop_callback on_cut(errand.reins.cutting.get_token(), hang_up);
   const std::stop_callback on_kill(errand.reins.killing.get_token(), hang_up);
-  Exit exit = run_here(errand, more);
+  Exit exit = run_here(errand, environment);
   if (errand.reins.killing.stop_requested()) return exit;
   for (const auto& server : servers) {
     if (!server->finish() && exit.ok()) exit.code = 1;

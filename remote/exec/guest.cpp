@@ -8,21 +8,26 @@
 
 namespace gantry::remote {
 
+void show_only_gpus_of(const std::vector<Share>& shares, Environment& environment) {
+  std::string gpus;
+  for (const Share& share : shares) {
+    if (share.gpu) gpus += (gpus.empty() ? "" : ",") + share.gpu->uuid;
+  }
+  if (!gpus.empty()) environment["CUDA_VISIBLE_DEVICES"] = gpus;
+}
+
 StartedGuest start_guest(std::unique_ptr<Stream> stream, const Share& share, const Guest& guest,
                          const std::stop_token& stop) {
   std::vector<Share> shares = guest.more_shares;
   shares.insert(shares.begin(), share);
   wire::Start start;
-  std::string gpus;
   for (const Share& one : shares) {
     wire::Task& claim = *start.mutable_hold()->add_claims();
     for (const std::int64_t amount : one.amounts.values) claim.add_amounts(amount);
-    if (!one.gpu) continue;
-    claim.set_gpu(one.gpu->uuid);
-    gpus += (gpus.empty() ? "" : ",") + one.gpu->uuid;
+    if (one.gpu) claim.set_gpu(one.gpu->uuid);
   }
   Environment environment = guest.environment;
-  if (!gpus.empty()) environment["CUDA_VISIBLE_DEVICES"] = gpus;
+  show_only_gpus_of(shares, environment);
 
   wire::Started started;
   std::string address;

@@ -43,6 +43,9 @@ struct StartedGuest {
   std::string address{};
 };
 
+/// Sets CUDA_VISIBLE_DEVICES, if any of the shares has a GPU.
+void show_only_gpus_of(const std::vector<Share>& shares, Environment& environment);
+
 /// `stream` is the input and output of `gantry-agent host`. Waits until other desktops leave room
 /// for the share. Throws `Error` with the machine and the cause, also at `stop`.
 StartedGuest start_guest(std::unique_ptr<Stream> stream, const Share& share, const Guest& guest,

@@ -1,5 +1,6 @@
 #include "remote/exec/host.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,10 +41,10 @@ class Hold {
     hold.set_process(getpid());
     *request.mutable_hold() = std::move(hold);
     link_->send({request.SerializeAsString()});
-    auto told = std::chrono::steady_clock::now();
+    Moment told = now();
     const auto frame = link_->receive([&](Duration) {
-      if (const auto time = std::chrono::steady_clock::now(); time - told > 1s) {
-        told = time;
+      if (since(told) > 1s) {
+        told = now();
         packets.send(Packet::Kind::kWaiting);
       }
       return !has_hung_up(0);
@@ -76,7 +77,7 @@ wire::Route own_route() {
   return route;
 }
 
-Launch launch_of(const wire::Start& start, const fs::path& folder) {
+Launch guest_launch(const wire::Start& start, const fs::path& folder) {
   const std::map<std::string, std::string, std::less<>> values{
       {"folder", folder},
       {"build", program_folder().parent_path()},
@@ -99,8 +100,8 @@ Launch launch_of(const wire::Start& start, const fs::path& folder) {
 
 int run_guest(Packets& packets, const wire::Start& start, const fs::path& folder) {
   packets.send(Packet::Kind::kAdmitted);
-  receive_files(packets, [&](const fs::path& name, bool) { return folder / name; });
-  const Launch launch = launch_of(start, folder);
+  receive_files(packets, {[&](const fs::path& name, bool) { return folder / name; }});
+  const Launch launch = guest_launch(start, folder);
   wire::Started started;
   started.set_process(getpid());
   started.set_folder(folder.native());
@@ -139,7 +140,7 @@ int host_guest(const std::function<Descriptor()>& reach_daemon) {
       return run_guest(packets, start, Hold(std::move(daemon), start.hold(), packets).folder());
     }
     const TemporaryFolder folder;
-    const std::shared_ptr<void> clean_up(nullptr, [&](void*) { remove_tree(folder.path()); });
+    const absl::Cleanup clean_up = [&] { remove_tree(folder.path()); };
     return run_guest(packets, start, folder.path());
   } catch (const std::exception& error) {
     packets.send(Packet::Kind::kFault, cause_of(error));

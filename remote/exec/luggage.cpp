@@ -52,6 +52,11 @@ std::optional<Stamp> stamp_of(const fs::path& path) {
                about.st_mode};
 }
 
+std::string first_of(const std::vector<fs::path>& paths) {
+  return fmt::format("`{}`{}", paths.at(0).string(),
+                     paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "");
+}
+
 Luggage::Luggage(Trip trip) : trip_(std::move(trip)) {
   files_[kRoot] = "/";
   if (!is_shared(trip_.folder)) add_one(trip_.folder, false);
@@ -81,6 +86,18 @@ bool Luggage::may_go_whole(const fs::path& folder) const {
   const bool is_common = (stamp_of(real).value_or(Stamp{}).mode & S_ISVTX) != 0;
   return real != "/" && !is_common && !is_within(trip_.home, real) &&
          (trip_.state.empty() || !is_within(real, trip_.state));
+}
+
+/// `top` is the folder that was asked for. Whoever made a link in it, as in an archive, must not
+/// get to choose what else leaves this machine.
+bool Luggage::may_follow(const fs::path& link, const fs::path& top) const {
+  std::error_code broken;
+  const fs::path real = fs::canonical(link, broken);
+  if (broken || real == top || is_shared(real)) return true;
+  const bool is_state =
+      !trip_.state.empty() && is_within(real, trip_.state) && !is_within(top, trip_.state);
+  return is_within(real, top) && !is_state &&
+         std::ranges::none_of(real.lexically_relative(top), is_hidden);
 }
 
 void Luggage::add_one(const fs::path& path, bool counts) {
@@ -113,7 +130,12 @@ void Luggage::add(const fs::path& path, bool counts, std::vector<fs::path> above
   add_one(path, counts);
   above.push_back(real);
   for (const auto& entry : fs::directory_iterator(path, error)) {
-    if (!is_hidden(entry.path().filename())) add(entry.path(), counts, above);
+    if (is_hidden(entry.path().filename())) continue;
+    if (entry.is_symlink(error) && !may_follow(entry, above.front())) {
+      unfollowed_.insert(entry);
+    } else {
+      add(entry, counts, above);
+    }
   }
 }
 
@@ -167,6 +189,16 @@ void Luggage::add_argument(std::size_t index, std::size_t start) {
 std::string Luggage::summary() const {
   return count_ == 0 ? "no files"
                      : fmt::format("{} ({})", counted(count_, "file"), format_size(size_));
+}
+
+std::vector<fs::path> Luggage::unfollowed_links() const {
+  std::vector<fs::path> links;
+  for (const fs::path& link : unfollowed_) {
+    const auto next = files_.lower_bound(under_root(link));
+    const bool is_named = next != files_.end() && is_within(next->first, under_root(link));
+    if (!is_named) links.push_back(link.lexically_relative(trip_.folder));
+  }
+  return links;
 }
 
 std::vector<std::string> Luggage::words_in(const fs::path& there) const {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct Stamp {
 
 /// Follows links. Empty when there is nothing at `path`.
 std::optional<Stamp> stamp_of(const std::filesystem::path& path);
+
+/// "`a` and 2 more"
+std::string first_of(const std::vector<std::filesystem::path>& paths);
 
 struct Trip {
   std::vector<std::string> words;  ///< The program and its arguments.
@@ -51,6 +55,9 @@ class Luggage {
   const GuestFiles& files() const { return files_; }
   /// "12 files (3 MiB)"
   std::string summary() const;
+  /// The links in folders that go, which lead out of those or to what is hidden, and which the user
+  /// has not named. Their paths are from the working folder.
+  std::vector<std::filesystem::path> unfollowed_links() const;
   // For a guest's folder `there`.
   std::vector<std::string> words_in(const std::filesystem::path& there) const;
   std::filesystem::path folder_in(const std::filesystem::path& there) const;
@@ -63,6 +70,7 @@ class Luggage {
  private:
   bool is_shared(const std::filesystem::path& path) const;
   bool may_go_whole(const std::filesystem::path& folder) const;
+  bool may_follow(const std::filesystem::path& link, const std::filesystem::path& top) const;
   void add_one(const std::filesystem::path& path, bool counts);
   void add(const std::filesystem::path& path, bool counts,
            std::vector<std::filesystem::path> above = {});
@@ -73,6 +81,7 @@ class Luggage {
   GuestFiles files_;
   std::map<std::filesystem::path, std::optional<Stamp>> stamps_;
   std::map<std::size_t, std::size_t> rooted_;  ///< Where in a word an absolute path starts.
+  std::set<std::filesystem::path> unfollowed_;
   std::size_t count_ = 0, unchosen_ = 0;
   Bytes size_, unchosen_size_;
 };

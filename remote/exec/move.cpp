@@ -1,15 +1,18 @@
 #include "remote/exec/move.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <thread>
 
-#include "core/base/text.h"
+#include "remote/exec/bring_back.h"
 #include "remote/exec/packets.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::remote {
 namespace {
@@ -20,7 +23,7 @@ using Kind = Packet::Kind;
 class InputSender {
  public:
   explicit InputSender(Packets& packets)
-      : packets_(packets), thread_(std::bind_front(&InputSender::pour, this)) {}
+      : packets_(packets), thread_(std::bind_front(&InputSender::send, this)) {}
 
   void note_taken() {
     const std::scoped_lock lock(mutex_);
@@ -31,12 +34,10 @@ class InputSender {
  private:
   static constexpr int kMostUntaken = 16, kPiece = 64 << 10, kGlanceMilliseconds = 20;
 
-  void pour(const std::stop_token& stop) {
+  void send(const std::stop_token& stop) {
     std::string piece(kPiece, '\0');
     while (!stop.stop_requested()) {
-      // To read its terminal from the background would suspend this process.
-      const int foreground = tcgetpgrp(STDIN_FILENO);
-      pollfd request{foreground < 0 || foreground == getpgrp() ? STDIN_FILENO : -1, POLLIN, 0};
+      pollfd request{readable_input(), POLLIN, 0};
       if (poll(&request, 1, kGlanceMilliseconds) <= 0) continue;
       const auto count = ::read(STDIN_FILENO, piece.data(), piece.size());
       if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
@@ -61,11 +62,10 @@ Exit follow(Packets& packets, InputSender& input, const Errand& errand, std::str
   errand.reins.pass_signals_to([&](int number, Sender sender) {
     packets.send(Kind::kSignal, std::string{static_cast<char>(number), static_cast<char>(sender)});
   });
-  const std::shared_ptr<void> ending(nullptr, [&](void*) { errand.reins.pass_signals_to({}); });
+  const absl::Cleanup ending = [&] { errand.reins.pass_signals_to({}); };
   errand.started(0);
   for (;;) {
     const Packet packet = packets.receive();
-    if (packet.kind == Kind::kAlive) continue;
     if (packet.kind == Kind::kTookInput) {
       input.note_taken();
     } else if (packet.kind == Kind::kOutput || packet.kind == Kind::kErrors) {
@@ -83,49 +83,29 @@ Exit follow(Packets& packets, InputSender& input, const Errand& errand, std::str
   }
 }
 
-void bring_back(Packets& packets, const Luggage& luggage, const fs::path& aside,
-                const Errand& errand) {
-  std::vector<fs::path> set_aside;
-  fs::path part;
-  const std::shared_ptr<void> clean_up(nullptr, [&](void*) {
-    std::error_code ignored;
-    fs::remove(part, ignored);
-  });
-  const auto place = [&](const fs::path& name, bool is_folder) {
-    const std::optional<fs::path> landing = luggage.landing("/" / name, is_folder);
-    std::error_code error;
-    if (landing) fs::create_directories(is_folder ? *landing : landing->parent_path(), error);
-    const bool may_land = landing && !error && access(landing->parent_path().c_str(), W_OK) == 0;
-    if (is_folder) return may_land ? *landing : aside.parent_path();
-    if (!may_land) return aside / name;
-    // A process with this id may have been killed here before.
-    fs::remove(part = landing->parent_path() / fmt::format(".gantry-{}.part", getpid()), error);
-    return part;
-  };
-  receive_files(packets, place, [&](const fs::path& name, const fs::path& path) {
-    if (path == part) {
-      // It may have changed here while it came.
-      const auto landing = luggage.landing("/" / name, false);
-      if (landing && rename(part.c_str(), landing->c_str()) == 0) return;
-      fs::create_directories((aside / name).parent_path());
-      fs::copy_file(part, aside / name);
-      fs::remove(part);
-    }
-    set_aside.push_back(name);
-  });
-  if (set_aside.empty()) return;
-  errand.tell(
-      fmt::format("Not put in place, being outside the working folder, hidden or changed here: "
-                  "`/{}`{}. See `{}`.",
-                  set_aside[0].string(),
-                  set_aside.size() > 1 ? fmt::format(" and {} more", set_aside.size() - 1) : "",
-                  (set_aside.size() > 1 ? aside : aside / set_aside[0]).string()));
+/// `given`, over those of this process that say how to compute and print. The rest stay here, since
+/// they may hold secrets.
+Environment carried_variables(Environment given) {
+  constexpr std::array kMarks{"CUDA_", "CUBLAS_", "OMP_", "LC_", "LANG=", "TZ=", "TERM="};
+  for (const auto& [name, value] : current_environment()) {
+    const auto is_marked = [&](const char* mark) { return (name + '=').starts_with(mark); };
+    // Such as CUDA_HOME and CUDA_VISIBLE_DEVICES, these describe this machine.
+    if (value.starts_with('/') || name == "CUDA_VISIBLE_DEVICES") continue;
+    if (std::ranges::any_of(kMarks, is_marked)) given.emplace(name, value);
+  }
+  return given;
 }
 
 }  // namespace
 
 Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& environment,
                const fs::path& aside) {
+  if (const std::vector<fs::path> links = luggage.unfollowed_links(); !links.empty()) {
+    errand.tell(fmt::format(
+        "Not sent, being links out of their folder or to what is hidden: {}. `--file . --file "
+        "LINK` sends one with the working folder.",
+        first_of(links)));
+  }
   const mode_t mask = umask(S_IRWXG | S_IRWXO);
   umask(mask);
   const Guest carrier{{"gantry-agent", "carry"},
@@ -139,7 +119,7 @@ Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& 
   const std::stop_callback on_cut(errand.reins.cutting.get_token(), hang_up);
   Packets packets(*guest.stream);
   wire::Start start;
-  write(luggage.words_in(guest.folder), environment, start);
+  write(luggage.words_in(guest.folder), carried_variables(environment), start);
   start.set_folder(luggage.folder_in(guest.folder).native());
   packets.send(Kind::kStart, start.SerializeAsString());
   constexpr std::string_view kFetching = "fetching the program's files";
@@ -147,11 +127,11 @@ Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& 
   try {
     InputSender input(packets);
     // Before the sender is waited for, which may be writing.
-    const std::shared_ptr<void> ending(nullptr, [&](void*) { hang_up(); });
+    const absl::Cleanup ending = [&] { hang_up(); };
     std::string unwritten;
     Exit exit = follow(packets, input, errand, unwritten);
     step = kFetching;
-    bring_back(packets, luggage, aside, errand);
+    bring_back(packets, luggage, aside, luggage.folder_in(guest.folder), errand);
     if (unwritten.empty()) return exit;
     errand.tell(fmt::format("Some of the program's output could not be written: {}.", unwritten));
     if (exit.ok()) exit.code = 1;

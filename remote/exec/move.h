@@ -10,7 +10,8 @@ namespace gantry::remote {
 
 /// With this process's standard streams. Files that it changed come back when it ends, however it
 /// does, and those that have no `Luggage::landing` go below `aside`. `environment` is laid over
-/// that of a login there. Throws `Error` when the machine is lost.
+/// that of a login there, and over the few variables of this process that go along. Throws `Error`
+/// when the machine is lost.
 Exit run_moved(const Errand& errand, const Luggage& luggage, const Environment& environment,
                const std::filesystem::path& aside);
 

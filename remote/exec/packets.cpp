@@ -1,12 +1,13 @@
 #include "remote/exec/packets.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
+
+#include "remote/stream/ends.h"
 
 namespace gantry::remote {
 namespace {
@@ -16,34 +17,45 @@ using Kind = Packet::Kind;
 constexpr std::size_t kHeader = 1 + sizeof(std::uint32_t);
 constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
 
-void receive_file(Packets& packets, const wire::Entry& entry, const fs::path& path) {
-  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
-  for (std::int64_t left = read_amount(entry.size()); left > 0;) {
+void receive_entry(Packets& packets, const wire::Entry& entry, const Reception& reception) {
+  const fs::path name = read_name(entry.name());
+  const Bytes size{read_amount(entry.size())};
+  fs::path path;
+  Descriptor file;
+  std::optional<std::string> cause;
+  const auto on_disk = [&](const auto& step) {
+    try {
+      if (!cause) step();
+    } catch (const std::exception& error) {
+      if (!reception.failed) throw;
+      cause = cause_of(error);
+    }
+  };
+  on_disk([&] {
+    path = reception.place(name, entry.is_folder());
+    fs::create_directories(entry.is_folder() ? path : path.parent_path());
+    if (!entry.is_folder()) file = open_file(path, O_WRONLY | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+  });
+  for (std::int64_t left = size.count; left > 0;) {
     const Packet piece = packets.receive();
     if (piece.kind != Kind::kPiece || std::ssize(piece.body) > left) throw Nonsense("piece");
-    write_all(file, piece.body, path);
+    on_disk([&] { write_all(file, piece.body, path); });
     left -= std::ssize(piece.body);
   }
-  const timespec time{entry.time() / kNanosecondsPerSecond, entry.time() % kNanosecondsPerSecond};
-  futimens(file.get(), std::array{time, time}.data());
-  fchmod(file.get(), entry.mode() & ACCESSPERMS);
+  on_disk([&] {
+    if (entry.is_folder()) return;
+    confirm_written(file, path);
+    const timespec time{entry.time() / kNanosecondsPerSecond, entry.time() % kNanosecondsPerSecond};
+    futimens(file.get(), std::array{time, time}.data());
+    fchmod(file.get(), entry.mode() & ACCESSPERMS);
+    file = {};
+    reception.placed(name, path);
+  });
+  file = {};
+  if (cause) reception.failed(name, path, size, *cause);
 }
 
 }  // namespace
-
-bool write_to(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto count = TEMP_FAILURE_RETRY(::write(descriptor, bytes.data(), bytes.size()));
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-      continue;
-    }
-    if (errno != EAGAIN) return false;
-    pollfd request{descriptor, POLLOUT, 0};
-    poll(&request, 1, -1);
-  }
-  return true;
-}
 
 bool Packets::send(Kind kind, std::string_view body) {
   const std::uint32_t size = body.size();
@@ -69,13 +81,16 @@ void Packets::fill(std::span<char> buffer) {
 }
 
 Packet Packets::receive() {
-  std::array<char, kHeader> header;
-  fill(header);
-  std::uint32_t size = 0;
-  std::memcpy(&size, &header[1], sizeof size);
-  if (size > kLargestMessage) throw Nonsense("length");
-  Packet packet{static_cast<Kind>(header[0]), std::string(size, '\0')};
-  fill(packet.body);
+  Packet packet;
+  do {
+    std::array<char, kHeader> header;
+    fill(header);
+    std::uint32_t size = 0;
+    std::memcpy(&size, &header[1], sizeof size);
+    if (size > kLargestMessage) throw Nonsense("length");
+    packet = {static_cast<Kind>(header[0]), std::string(size, '\0')};
+    fill(packet.body);
+  } while (packet.kind == Kind::kAlive);
   if (packet.kind == Kind::kFault) throw Error("{}", read_words(packet.body));
   return packet;
 }
@@ -103,16 +118,9 @@ void send_files(Packets& packets, const GuestFiles& files) {
   packets.send(Kind::kNoMoreFiles);
 }
 
-void receive_files(Packets& packets, const std::function<fs::path(const fs::path&, bool)>& place,
-                   const std::function<void(const fs::path&, const fs::path&)>& placed) {
+void receive_files(Packets& packets, const Reception& reception) {
   for (Packet packet; (packet = packets.receive()).kind != Kind::kNoMoreFiles;) {
-    const auto entry = packet.as<wire::Entry>(Kind::kEntry);
-    const fs::path name = read_name(entry.name());
-    const fs::path path = place(name, entry.is_folder());
-    fs::create_directories(entry.is_folder() ? path : path.parent_path());
-    if (entry.is_folder()) continue;
-    receive_file(packets, entry, path);
-    if (placed) placed(name, path);
+    receive_entry(packets, packet.as<wire::Entry>(Kind::kEntry), reception);
   }
 }
 

@@ -34,6 +34,7 @@ struct Packet {
     kSignal = 'K',        ///< Its number and its `Sender`, a byte each.
     kOutputClosed = 'C',  ///< The `Kind` that has no reader left, as one byte.
     kEnded = 'Q',         ///< A `wire::Ended`. The changed files follow.
+    kAgain = 'G',         ///< The name of one that is wanted again. `kNoMoreFiles` ends the list.
   };
 
   Kind kind = Kind::kFault;
@@ -62,7 +63,7 @@ class Packets {
 
   /// False when the other end is gone.
   bool send(Packet::Kind kind, std::string_view body = {});
-  /// Throws `StreamEnded`, `Nonsense`, or `Error` for a `kFault`.
+  /// Passes over `kAlive`. Throws `StreamEnded`, `Nonsense`, or `Error` for a `kFault`.
   Packet receive();
 
  private:
@@ -75,21 +76,23 @@ class Packets {
 /// Throws `Error` for a file that cannot be read. Returns early when the other end is gone.
 void send_files(Packets& packets, const GuestFiles& files);
 
-/// Each file is written at the path that `place` gives for its name, which is relative and has no
-/// `..`. Then `placed` is told both.
-void receive_files(Packets& packets,
-                   const std::function<std::filesystem::path(const std::filesystem::path& name,
-                                                             bool is_folder)>& place,
-                   const std::function<void(const std::filesystem::path& name,
-                                            const std::filesystem::path& path)>& placed = {});
+/// Names are relative, and have no `..`.
+struct Reception {
+  using Path = const std::filesystem::path&;
+
+  /// Where to write it.
+  std::function<std::filesystem::path(Path name, bool is_folder)> place;
+  std::function<void(Path name, Path path)> placed = [](Path, Path) {};
+  /// If this is set, a file that cannot be written or placed does not keep the others from coming.
+  std::function<void(Path name, Path path, Bytes size, const std::string& cause)> failed{};
+};
+
+void receive_files(Packets& packets, const Reception& reception);
 
 void write(const std::vector<std::string>& arguments, const Environment& environment,
            wire::Start& message);
 
 /// With this process's environment under the message's.
 Launch read(const wire::Start& message);
-
-/// False when the descriptor takes no more.
-bool write_to(int descriptor, std::string_view bytes);
 
 }  // namespace gantry::remote

@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "remote/protocol/link.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::remote {
 namespace {
@@ -79,10 +80,7 @@ void Arrival::append(std::string_view piece) {
 bool Arrival::finish(const fs::path& path, fs::perms mode) {
   if (lacking() != 0 || hasher_.digits() != hash_) return false;
   append("");
-  // NFS tells of a full disk only when a descriptor is closed.
-  if (close(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
-    throw Error("`{}` cannot be written: {}.", partial_.string(), last_system_error());
-  }
+  confirm_written(file_, partial_);
   fs::permissions(partial_, mode);
   fs::rename(partial_, path);
   file_ = {};

@@ -8,20 +8,19 @@
 #include <thread>
 #include <vector>
 
+#include "remote/stream/ends.h"
+
 namespace gantry::remote {
 namespace {
 
 /// A piece of a file. sshd's pipes hold only a quarter of one unless they are asked.
 constexpr int kBuffer = 256 << 10;
 
-void pour(int from, int to) {
-  ssize_t count = 0;
+void copy_to_end(int from, int to) {
   std::vector<char> buffer(kBuffer);
-  while ((count = TEMP_FAILURE_RETRY(read(from, buffer.data(), buffer.size()))) > 0) {
-    for (ssize_t written = 0, more = 0; written < count; written += more) {
-      more = TEMP_FAILURE_RETRY(write(to, buffer.data() + written, count - written));
-      if (more < 0) return;
-    }
+  for (;;) {
+    const auto count = TEMP_FAILURE_RETRY(::read(from, buffer.data(), buffer.size()));
+    if (count <= 0 || !write_to(to, {buffer.data(), static_cast<std::size_t>(count)})) return;
   }
 }
 
@@ -30,10 +29,10 @@ void pour(int from, int to) {
 void relay_and_exit(const Descriptor& socket) {
   for (const int end : {STDIN_FILENO, STDOUT_FILENO}) fcntl(end, F_SETPIPE_SZ, kBuffer);
   std::thread([&] {
-    pour(STDIN_FILENO, socket.get());
+    copy_to_end(STDIN_FILENO, socket.get());
     shutdown(socket.get(), SHUT_WR);
   }).detach();
-  pour(socket.get(), STDOUT_FILENO);
+  copy_to_end(socket.get(), STDOUT_FILENO);
   _exit(0);
 }
 

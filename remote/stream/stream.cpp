@@ -14,6 +14,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/run/socket.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::remote {
 namespace {
@@ -63,16 +64,15 @@ Stream::Stream(const std::string& line, const std::vector<std::string>& argument
   Descriptor its_input, its_output;
   std::tie(outward_, its_input) = socket_pair();
   std::tie(inward_, its_output) = socket_pair();
-  std::array<int, 2> errors{-1, -1};
-  const bool is_ready = outward_ && inward_ && pipe2(errors.data(), O_CLOEXEC) == 0;
-  const Descriptor its_errors(errors[1]);
-  errors_ = Descriptor(errors[0]);
+  Pipe errors;
+  errors_ = std::move(errors.reading);
+  const bool is_ready = outward_ && inward_ && errors_;
   for (const int end : {outward_.get(), its_output.get()})
     setsockopt(end, SOL_SOCKET, SO_SNDBUF, &kSocketBuffer, sizeof(int));
-  fcntl(errors[0], F_SETFL, O_NONBLOCK);
-  process_ =
-      is_ready ? spawn(pointers.data(), its_input.get(), its_output.get(), errors[1], has_terminal)
-               : -1;
+  fcntl(errors_.get(), F_SETFL, O_NONBLOCK);
+  process_ = is_ready ? spawn(pointers.data(), its_input.get(), its_output.get(),
+                              errors.writing.get(), has_terminal)
+                      : -1;
   if (process_ < 0) throw Error("A shell cannot be started: {}.", last_system_error());
 }
 

@@ -291,6 +291,17 @@ TEST_F(Exec, FilesComeBackWhenTheOutputCannotBeWrittenOrOneCannotLand) {
   EXPECT_EQ(read("work/a/old") + read("work/b"), "oldkept\n");
 }
 
+TEST_F(Exec, SaysWhichLinksItLeavesBehind) {
+  add("far");
+  write("secret", "s");
+  fs::create_symlink("../secret", folder / "work/link");
+  const Ending ending = exec({"--node", "far", "ls"});
+  EXPECT_EQ(ending.out, "");
+  EXPECT_THAT(ending.err, AllOf(HasSubstr("Not sent"), HasSubstr("`link`")));
+  EXPECT_EQ(exec({"--node", "far", "--file", ".", "--file", "link", "sh", "-c", "cat l*"}).out,
+            "s");
+}
+
 TEST_F(Exec, AMovedProgramHasTheUsersUmask) {
   environment["GANTRY_SSH"] = "umask 022; " + environment["GANTRY_SSH"];
   add("far");

@@ -96,6 +96,31 @@ TEST_F(Packing, TakesTheWorkingFolderWithoutHiddenFilesOrTheStateFolder) {
   EXPECT_THAT(sent(pack({})), ElementsAre("work/a", "work/sub/b"));
 }
 
+TEST_F(Packing, FollowsALinkOnlyToWhatItsFolderShows) {
+  for (const auto& [link, target] : {std::pair{"sub/near", "../a"},
+                                     {"key", "../.ssh/key"},
+                                     {"data", "../data"},
+                                     {"chain", "data/in"},
+                                     {"env", ".env"},
+                                     {"db", "state/db"}}) {
+    fs::create_symlink(target, work / link);
+  }
+  const Luggage luggage = pack({"sub"});
+  EXPECT_THAT(sent(luggage), ElementsAre("work/a", "work/sub/b", "work/sub/near"));
+  EXPECT_THAT(luggage.unfollowed_links(), ElementsAre("chain", "data", "db", "env", "key"));
+  EXPECT_THAT(sent(pack({}, {"sub"})), ElementsAre("work/sub/b"));
+}
+
+TEST_F(Packing, FollowsALinkThatIsNamedButNotThoseBehindIt) {
+  fs::create_symlink("../data", work / "data");
+  fs::create_symlink("../diary", root / "me/data/diary");
+  const Luggage argued = pack({"data/in"}), chosen = pack({}, {"data"});
+  EXPECT_THAT(sent(argued), ElementsAre("work/a", "work/data/in", "work/sub/b"));
+  EXPECT_THAT(argued.unfollowed_links(), ElementsAre());
+  EXPECT_THAT(sent(chosen), ElementsAre("work/data/in", "work/data/other"));
+  EXPECT_THAT(chosen.unfollowed_links(), ElementsAre("data/diary"));
+}
+
 TEST_F(Packing, TakesOnlyWhatIsNamedFromTheHomeFolder) {
   EXPECT_THAT(sent(pack({".", "data/in", "/", root / "me"}, {}, "me")), ElementsAre("data/in"));
 }

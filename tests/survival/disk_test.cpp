@@ -3,6 +3,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "tests/cli/shell.h"
@@ -74,6 +75,24 @@ class Disk : public Shell {
     for (const char* file : {"out/a/x", "out/b/x"}) EXPECT_EQ(read(file).size(), 100'000);
   }
 
+  /// Moves a program whose results, `big` and then `small`, come back to the disk `out`.
+  Job start_moved_program() {
+    environment["GANTRY_SSH"] = "sh #";
+    const std::string address = "ssh://box?folder=" + (folder / "node").string();
+    EXPECT_EQ(gantry({"node", "add", "far", address}).code, 0);
+    // A tmpfs starts as a common folder, which is never sent.
+    fs::permissions(folder / "out", fs::perms::owner_all);
+    write("out/big", "old");
+    write("out/.filler", std::string(15 << 20, 'x'));
+    const fs::path own = std::exchange(program, "/bin/sh");
+    return start({"-c", R"(cd out && exec "$@")", "sh", own, "exec", "--node", "far", "sh", "-c",
+                  "seq 300000 > big; echo kept > small"});
+  }
+  static bool waits_for_big(const Job& job) {
+    return eventually(
+        [&] { return read_text(job.err).find("no room for `big`") != std::string::npos; });
+  }
+
   const std::string writes = "head -c 100000 /dev/zero > x";
 };
 
@@ -136,6 +155,29 @@ TEST_F(Disk, ThatIsTooSmallForOneTaskIsNotTriedAgainAndAgain) {
   EXPECT_LE((read("a.count") + read("b.count")).size(), 2);
   mount(nullptr, (folder / "home").c_str(), nullptr, MS_REMOUNT, "size=32m");
   expect_whole_results(job);
+}
+
+TEST_F(Disk, AMovedProgramsResultsWaitOnTheNodeForRoom) {
+  const Job job = start_moved_program();
+  ASSERT_TRUE(waits_for_big(job)) << read_text(job.err);
+  EXPECT_EQ(read("out/big") + read("out/small"), "oldkept\n");
+  fs::remove(folder / "out/.filler");
+  const Ending ending = job.wait();
+  EXPECT_EQ(ending.code, 0) << ending.err;
+  std::string numbers;
+  for (int number = 1; number <= 300000; ++number) numbers += fmt::format("{}\n", number);
+  EXPECT_TRUE(read_text(folder / "out/big", 4 << 20) == numbers);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "out"), {}), 2);
+}
+
+TEST_F(Disk, AnInterruptEndsAMovedProgramsWaitForRoom) {
+  const Job job = start_moved_program();
+  ASSERT_TRUE(waits_for_big(job)) << read_text(job.err);
+  job.process->signal(SIGINT);
+  const Ending ending = job.wait();
+  EXPECT_EQ(ending.code, -SIGINT);
+  EXPECT_THAT(ending.err, HasSubstr("Stopped before all"));
+  EXPECT_EQ(read("out/big"), "old");
 }
 
 TEST_F(Disk, ScratchSpaceIsFreedAsScansFinish) {
