@@ -46,7 +46,11 @@ TEST_F(Hosts, ATaskHasNoProcessUntilItsMessagesHaveCome) {
   Outcome outcome;
   follow(host, outcome);
   EXPECT_EQ(outcome.out, lines_up_to(40));
-  EXPECT_LT(host.census().most_live, 5);
+  int live = 0;
+  for (const Event& event : outcome.events) {
+    live += std::holds_alternative<Started>(event) - std::holds_alternative<Ended>(event);
+    ASSERT_LT(live, 5);
+  }
 }
 
 TEST_F(Hosts, NoTaskStartsPastTheLimitOfWaitingProcesses) {
@@ -202,24 +206,19 @@ TEST_F(Hosts, ALostHostsRanksGoOnElsewhereFromTheMirror) {
   EXPECT_EQ(outcome.out, outcome.err);
 }
 
-TEST_F(Hosts, AnEvictedRankTakesItsLogAlong) {
-  Host first(settings(4, {"scenarios", "sum"})), second(settings(4, {"scenarios", "sum"}));
+TEST_F(Hosts, OnlyARankThatHasNotStartedIsYielded) {
+  Host host(settings(3, {"scenarios", "take_turns"}));
+  host.add({1});
+  host.add({.rank = 2, .awaited = 1});
   Outcome outcome;
-  for (const int rank : {2, 3}) first.add({rank});
-  follow(first, outcome);
-  EXPECT_FALSE(first.evict(2, Host::Evict::if_unstarted));
-  for (const int rank : {2, 3}) {
-    const auto history = first.evict(rank, Host::Evict::always,
-                                     [&](const Message& message) { second.deliver(message); });
-    second.add({.rank = rank, .history = history.value()});
-  }
-  for (const Sent& sent : outcome.all<Sent>()) {
-    if (!sent.is_delivered) second.deliver(sent.message);
-  }
-  for (const int rank : {0, 1}) second.add({rank});
-  follow(second, outcome);
-  EXPECT_EQ(outcome.out + outcome.failure, "6\n");
-  EXPECT_THAT(outcome.all<Sent>(), SizeIs(6 + 3));  // And the farewells.
+  follow(host, outcome);
+  EXPECT_FALSE(host.yield(0));
+  EXPECT_FALSE(host.yield(1));
+  EXPECT_TRUE(host.yield(2));
+  EXPECT_EQ(host.census().unready, 0);
+  for (const int rank : {0, 2}) host.add({rank});
+  follow(host, outcome);
+  EXPECT_EQ(outcome.out + outcome.failure, lines_up_to(3));
 }
 
 TEST_F(Hosts, ADeadlockIsToldAsWhoWaitsForWhom) {

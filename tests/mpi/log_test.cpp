@@ -52,7 +52,7 @@ void check_messages(unsigned seed) {
     for (const std::string& text : texts) RC_ASSERT(text[1] == next.at(text[0])++);
 
     deliver(moved, random() % parcels.size());
-    moved.adopt(first.history());
+    moved.adopt(first.take_new_steps());
     deliver(moved, parcels.size());
     RC_ASSERT(read_all(moved) == texts);
   }

@@ -7,6 +7,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::mpi {
 namespace {
@@ -40,12 +41,7 @@ void Console::finish() {
   while (!unfinished_.empty()) finish(unfinished_.begin()->first.first);
 }
 
-int Console::input() const {
-  if (has_ended_ || !is_awaited_) return -1;
-  // A job in the background would be stopped for reading its terminal.
-  const int foreground = tcgetpgrp(STDIN_FILENO);
-  return foreground < 0 || foreground == getpgrp() ? STDIN_FILENO : -1;
-}
+int Console::input() const { return has_ended_ || !is_awaited_ ? -1 : remote::readable_input(); }
 
 std::optional<std::string> Console::read() {
   std::string piece(kInputPiece, '\0');

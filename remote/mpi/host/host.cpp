@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/search_path.h"
 #include "remote/exec/binary.h"
 #include "remote/mpi/host/state.h"
 
@@ -27,8 +28,7 @@ Launch launch_of(const Settings& settings) {
                 .environment = settings.environment,
                 .folder = settings.folder,
                 .makes_private_files = false};
-  std::string& libraries = launch.environment["LD_LIBRARY_PATH"];
-  libraries = settings.library.string() + (libraries.empty() ? "" : ":") + libraries;
+  put_first(launch.environment["LD_LIBRARY_PATH"], settings.library);
   launch.environment[kSizeVariable] = std::to_string(settings.ranks);
   // An RPATH outranks that path, but not a library that is loaded already.
   if (has_rpath(settings)) {
@@ -216,10 +216,7 @@ Census Host::State::census() const {
           .waiting = count(Status::waiting),
           .unready = count(Status::unready),
           .polling = polling_,
-          .testing = testing_,
-          .most_live = most_live_,
-          .log_memory = spool_.in_memory(),
-          .log_disk = spool_.on_disk()};
+          .testing = testing_};
 }
 
 std::shared_ptr<Host::State::Rank> Host::State::pick() {
@@ -289,26 +286,15 @@ void Host::stop_awaiting() {
   }
 }
 
-std::optional<std::vector<Step>> Host::evict(int rank, Evict when,
-                                             const std::function<void(const Message&)>& take) {
-  std::shared_ptr<RankProcess> process;
-  RankLog log(state_->spool_);
-  {
-    const State::Guard guard(*state_);
-    const auto found = state_->ranks_.find(rank);
-    if (found == state_->ranks_.end()) return {};
-    State::Rank& leaving = *found->second;
-    if (State::is_gone(leaving) || !leaving.log.is_complete()) return {};
-    if (when == Evict::if_unstarted && leaving.has_started) return {};
-    process = leaving.attempt.process;
-    state_->live_ -= process != nullptr;
-    std::swap(log, leaving.log);
-    state_->set_status(leaving, State::Status::absent);
-    state_->ranks_.erase(found);
-  }
-  if (process) process->kill();
-  if (take) log.for_each_message([&](const Parcel& parcel) { take(parcel.open()); });
-  return log.history();
+bool Host::yield(int rank) {
+  const State::Guard guard(*state_);
+  const auto found = state_->ranks_.find(rank);
+  if (found == state_->ranks_.end()) return false;
+  State::Rank& leaving = *found->second;
+  if (State::is_gone(leaving) || leaving.has_started) return false;
+  state_->set_status(leaving, State::Status::absent);
+  state_->ranks_.erase(found);
+  return true;
 }
 
 int Host::descriptor() const { return state_->signal_.get(); }

@@ -6,7 +6,6 @@
 // the same reason, messages between ranks of one host do not wait for whoever reads the events.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <span>
 #include <string_view>
@@ -51,8 +50,6 @@ struct Census {
   int unready = 0;    ///< Have no process, and wait for their `awaited` messages.
   int polling = 0;    ///< Of `computing` and `ready`: have only tested in vain for seconds.
   int testing = 0;    ///< The same for a second, whatever else they have done. Includes `polling`.
-  int most_live = 0;  ///< The most processes that there have been at once.
-  Bytes log_memory{}, log_disk{};
 
   /// Nothing will happen here until a message is delivered or a task is added.
   bool is_stuck() const { return computing + ready + startable == 0; }
@@ -83,14 +80,9 @@ class Host {
   void limit_waiting(int processes);
   /// Lets the tasks that are here start without their `awaited` messages.
   void stop_awaiting();
-
-  enum class Evict { if_unstarted, always };
-  /// Kills and forgets a rank, so that it can be added elsewhere. Gives its history, and hands
-  /// every message that has come for it to `take`, if that is set. Gives nothing and does nothing
-  /// if the rank has ended or is not here, or if its log was dropped at the limit. Events that it
-  /// caused earlier may still be waiting.
-  std::optional<std::vector<Step>> evict(int rank, Evict when,
-                                         const std::function<void(const Message&)>& take = {});
+  /// Forgets a rank and its messages, so that it can be added elsewhere. False, and nothing is
+  /// done, if it has started or is not here.
+  bool yield(int rank);
 
   /// Readable when events should be taken, when the host becomes stuck, and when a rank ends and
   /// leaves a core idle. Those that only feed the timeline or a mirror make it so within 20 ms.

@@ -4,9 +4,8 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "core/base/error.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::mpi {
 
@@ -22,12 +21,10 @@ void Input::add(std::string_view text) {
 
 int Input::open(int epoll, std::uint64_t key) {
   const std::scoped_lock lock(mutex_);
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw Error("Its standard input cannot be made: {}.", last_system_error());
-  }
-  reading_ = Descriptor(ends[0]);
-  writing_ = Descriptor(ends[1]);
+  remote::Pipe pipe;
+  if (!pipe.reading) throw Error("Its standard input cannot be made: {}.", last_system_error());
+  reading_ = std::move(pipe.reading);
+  writing_ = std::move(pipe.writing);
   position_ = {};
   unwritten_.clear();
   fcntl(writing_.get(), F_SETFL, O_NONBLOCK);

@@ -181,14 +181,6 @@ std::string_view RankLog::print(bool is_error, std::string_view text) {
   return text;
 }
 
-std::vector<Step> RankLog::history() {
-  std::vector<Step> steps;
-  for (Tape::Position position; const auto record = history_.read(position);) {
-    steps.push_back(std::get<Step>(*record));
-  }
-  return steps;
-}
-
 void RankLog::for_each_message(const std::function<void(const Parcel&)>& visit) {
   for (Tape::Position position; const auto record = inbox_.read(position);) {
     visit(std::get<Parcel>(*record));

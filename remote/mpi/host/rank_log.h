@@ -58,15 +58,13 @@ class RankLog {
   /// The steps since the last call.
   std::vector<Step> take_new_steps() { return std::exchange(new_steps_, {}); }
 
-  std::vector<Step> history();
-  void for_each_message(const std::function<void(const Parcel&)>& visit);
-
  private:
   struct Place {
     std::uint64_t lines = 0, bytes = 0;
     auto operator<=>(const Place&) const = default;
   };
 
+  void for_each_message(const std::function<void(const Parcel&)>& visit);
   void note(const Step& step);
   /// Gives the expected step, which must be of this kind, and finds the next.
   Step replay(Step::Kind kind, std::string_view act);

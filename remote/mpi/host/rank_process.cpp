@@ -15,6 +15,8 @@
 #include <fstream>
 
 #include "core/base/error.h"
+#include "core/run/socket.h"
+#include "remote/stream/ends.h"
 
 namespace gantry::mpi {
 namespace {
@@ -69,21 +71,18 @@ bool all_threads(int process, const Holds& holds) {
 }  // namespace
 
 RankProcess::RankProcess(Launch launch) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) lack_descriptors();
-  socket_ = Descriptor(ends[0]);
-  const Descriptor far_socket(ends[1]);
-  std::array<Descriptor, 2> far_output;
+  Descriptor far_socket;
+  std::tie(socket_, far_socket) = socket_pair();
+  std::array<remote::Pipe, 2> pipes;
+  if (!socket_ || !pipes[0].reading || !pipes[1].reading) lack_descriptors();
   for (const int stream : {0, 1}) {
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) lack_descriptors();
-    output_[stream] = Descriptor(ends[0]);
-    far_output[stream] = Descriptor(ends[1]);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    output_[stream] = std::move(pipes[stream].reading);
+    fcntl(output_[stream].get(), F_SETFL, O_NONBLOCK);
   }
   launch.inherited = far_socket.get();
   launch.environment[kSocketVariable] = std::to_string(far_socket.get());
-  launch.output = far_output[0].get();
-  launch.errors = far_output[1].get();
+  launch.output = pipes[0].writing.get();
+  launch.errors = pipes[1].writing.get();
   follow(process_.emplace(launch).group());
 }
 

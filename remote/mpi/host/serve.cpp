@@ -71,7 +71,6 @@ void Host::State::start_process(Seat& seat) {
   const Guard guard(*this);
   rank.attempt.process = process;
   if (is_gone(rank)) return process->kill();
-  most_live_ = std::max(most_live_, ++live_);
   emit(Started{rank.number, process->id()}, false);
 }
 
@@ -280,7 +279,6 @@ void Host::State::bury(Seat& seat, const Exit& exit) {
   if (end.ok()) rank->log.end();
   vacate(seat, reading);
   if (is_gone(*rank)) return;
-  --live_;
   end_testing(*rank);
   std::swap(attempt, rank->attempt);
   if (end.signal != 0) return judge_death(*rank, end);

@@ -185,7 +185,7 @@ class Host::State {
   std::deque<std::shared_ptr<Rank>> ready_;           ///< May hold evicted ones.
   std::set<std::pair<std::int64_t, int>> startable_;  ///< Minus the priority, and the rank.
   std::deque<Sleeper> sleepers_;
-  int resumed_in_a_row_ = 0, polling_ = 0, testing_ = 0, live_ = 0, most_live_ = 0;
+  int resumed_in_a_row_ = 0, polling_ = 0, testing_ = 0;
   int core_limit_, waiting_limit_ = std::numeric_limits<int>::max();
   int holding_ = 0, idle_ = 0;  ///< Seats. The rest are about to look for a rank.
   std::vector<Speed> speeds_;

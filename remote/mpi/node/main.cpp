@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "core/base/search_path.h"
 #include "core/run/process.h"
 #include "remote/mpi/wire/wire.h"
 
@@ -30,8 +31,7 @@ Settings settled(order::Begin begin, std::vector<Event>& news) {
   if (settings.log.folder.empty()) settings.log.folder = own;
   if (begin.is_carried) {
     settings.arguments.at(0) = own / kProgramFolder / fs::path(settings.arguments[0]).filename();
-    std::string& path = settings.environment["LD_LIBRARY_PATH"];
-    path = (own / kLibraryFolder).string() + (path.empty() ? "" : ":" + path);
+    put_first(settings.environment["LD_LIBRARY_PATH"], own / kLibraryFolder);
   }
   if (access(settings.folder.c_str(), X_OK) != 0) {
     const std::string& home = settings.environment["HOME"];
@@ -86,7 +86,7 @@ class Node {
   }
   void obey(const order::Recall& recall) {
     for (const int rank : recall.ranks) {
-      if (!host_.value().evict(rank, Host::Evict::if_unstarted)) continue;
+      if (!host_.value().yield(rank)) continue;
       is_here_.at(rank) = false;
       next_.yielded.push_back(rank);
     }

@@ -5,6 +5,13 @@
 // things move them. The next seconds are placed anew as speeds are measured, which keeps the queues
 // in proportion. And a node that runs low takes ready ranks from the one that would end last, which
 // makes up for all that the plan got wrong.
+//
+// This is no second `Scheduler`: it admits nothing, and starts nothing. The engine's scheduler
+// grants the run its cores, core's planner gives the order, and each node hands its own cores out.
+// Ranks are not that scheduler's tasks because one gives its core up at every receive that waits.
+// To ask the engine each time would leave the core idle for a round trip. So ranks are queued on
+// nodes ahead of time, where their messages can reach them, and a policy only ever places a task
+// that starts now.
 #pragma once
 
 #include <set>
