@@ -291,6 +291,18 @@ TEST_F(Exec, FilesComeBackWhenTheOutputCannotBeWrittenOrOneCannotLand) {
   EXPECT_EQ(read("work/a/old") + read("work/b"), "oldkept\n");
 }
 
+TEST_F(Exec, AFileThatCanBeWrittenNowhereCostsNoOther) {
+  environment["GANTRY_SSH"] = "ulimit -S -f unlimited; " + environment["GANTRY_SSH"];
+  add("far");
+  write("work/big", "old");
+  const Ending ending =
+      exec({"--node", "far", "sh", "-c", "head -c 9000000 /dev/zero > big; echo kept > small"},
+           R"(trap '' XFSZ; ulimit -S -f 8000; exec "$@")");
+  EXPECT_EQ(ending.code, 1);
+  EXPECT_THAT(ending.err, AllOf(HasSubstr("big`"), HasSubstr("File too large")));
+  EXPECT_EQ(read("work/big") + read("work/small"), "oldkept\n");
+}
+
 TEST_F(Exec, SaysWhichLinksItLeavesBehind) {
   add("far");
   write("secret", "s");
