@@ -17,20 +17,28 @@ constexpr Duration kFirstWait = 2min;
 constexpr std::size_t kNameDigits = 12;
 
 /// Many sites put Slurm on the PATH only for login shells. And each command takes options from the
-/// environment, which inside another job describes that job: only what finds the cluster and says
-/// who pays is kept.
+/// environment, which inside another job describes that job: only what finds the cluster, and a
+/// profile's defaults for the options of an address, are kept.
 constexpr std::string_view kPreamble = R"sh(umask 077
-command -v sbatch >/dev/null || eval "$(bash -lc 'for name in PATH LD_LIBRARY_PATH SLURM_CONF; do
+kept='SLURM_CONF SLURM_CONF_SERVER SLURM_SACK_SOCKET'
+kept="$kept SBATCH_ACCOUNT SBATCH_CONSTRAINT SBATCH_PARTITION SBATCH_QOS SBATCH_RESERVATION"
+kept="$kept SBATCH_WCKEY"
+command -v sbatch >/dev/null || eval "$(bash -lc 'for name in $0; do
   [ -z "${!name}" ] || printf "export %s=%q\n" "$name" "${!name}" >&3
-done' 3>&1 >/dev/null 2>&1 </dev/null)"
+done' "PATH LD_LIBRARY_PATH $kept" 3>&1 >/dev/null 2>&1 </dev/null)"
 for name in $(env | sed -n 's/^\(S[A-Z]*_[A-Za-z0-9_]*\)=.*/\1/p'); do
+  case " $kept " in *" $name "*) continue ;; esac
   case $name in
-    SLURM_CONF | SLURM_CONF_SERVER | SBATCH_ACCOUNT | SBATCH_QOS | SBATCH_WCKEY) ;;
-    SLURM_* | SBATCH_* | SRUN_* | SQUEUE_* | SCANCEL_* | SINFO_*) unset "$name" ;;
+    SLURM_* | SBATCH_* | SRUN_* | SQUEUE_* | SCANCEL_* | SCONTROL_* | SINFO_*) unset "$name" ;;
   esac
 done
 unset CUDA_VISIBLE_DEVICES
 )sh";
+
+/// A federation offers each job to all its clusters unless one is named, and the others need not
+/// have the agent's folder. Elsewhere the option fails without an accounting database.
+constexpr std::string_view kOwnCluster =
+    R"sh($(scontrol show federation 2>/dev/null | sed -n 's/^Self: *\([^:]*\):.*/--clusters=\1/p'))sh";
 
 constexpr std::string_view kOwn = R"sh(--user="$(id -u)")sh";
 
@@ -42,7 +50,10 @@ Cluster::Cluster(const std::string& node, Request request, const std::string& de
       job_name_("gantry-" + hash_of(desktop + '/' + host_.node).substr(0, kNameDigits)) {
   const std::string partitions =
       run("reading its partitions",
-          "sinfo --noheader --all --exact --format=" + shell_word(kPartitionFormat), stop, true);
+          fmt::format(
+              R"(echo "{}$SBATCH_PARTITION"; sinfo --noheader --local --all --exact --format={})",
+              kUsualPartitionMark, shell_word(kPartitionFormat)),
+          stop, true);
   try {
     request_ = fitted(std::move(request), partitions);
   } catch (const Refusal& refusal) {
@@ -60,16 +71,16 @@ JobId Cluster::submit(const std::stop_token& stop) const {
   if (const auto id = parse_job_id(output)) return *id;
   throw Refusal(
       "Node `{}`: submitting a job failed (`sbatch --parsable` printed no job id). Put Slurm's own "
-      "sbatch "
-      "first on the PATH there.",
+      "sbatch first on the PATH there.",
       host_.node);
 }
 
 std::vector<Job> Cluster::list(const std::stop_token& stop) const {
-  return parse_jobs(run("listing its jobs",
-                        fmt::format("squeue --noheader --all --states=all {} --name={} --format={}",
-                                    kOwn, job_name_, shell_word(kJobFormat)),
-                        stop));
+  return parse_jobs(
+      run("listing its jobs",
+          fmt::format("squeue --noheader --local --all --states=all {} --name={} --format={}", kOwn,
+                      job_name_, shell_word(kJobFormat)),
+          stop));
 }
 
 std::string Cluster::clear(JobId job, const std::stop_token& stop) const {
@@ -95,13 +106,14 @@ std::unique_ptr<Stream> Cluster::attach(JobId job, std::shared_ptr<Meter> meter,
                                         const std::stop_token& stop, std::string_view verb) const {
   Host host = host_;
   host.meter = std::move(meter);
-  // Without --unbuffered, Slurm holds output back until a line ends. Before 22.05, --overlap did
-  // not share memory, which --mem=0 does.
+  // Without --unbuffered, Slurm holds output back until a line ends. A site's default binding would
+  // keep a step of one task, and all that it starts, to one core. Before 22.05, --overlap shared
+  // neither memory, which --mem=0 does, nor GPUs, which a mere relay therefore leaves alone.
   return host.open(
       fmt::format("{}exec srun --jobid={} --job-name=gantry --overlap --nodes=1 --ntasks=1 --mem=0 "
-                  "--mpi=none --unbuffered --quiet --chdir=/ {} {} --folder {}",
-                  kPreamble, job, shell_word(deployment_.agent.string()), verb,
-                  folder_of(std::to_string(job))),
+                  "{}--cpu-bind=none --mpi=none --unbuffered --quiet --chdir=/ {} {} --folder {}",
+                  kPreamble, job, verb == "attach" ? "--gres=none " : "",
+                  shell_word(deployment_.agent.string()), verb, folder_of(std::to_string(job))),
       stop);
 }
 
@@ -124,9 +136,9 @@ std::string Cluster::run(std::string_view step, const std::string& script,
 std::string Cluster::sbatch(std::string_view option) const {
   // The node asks for a new job itself, if it still needs one.
   std::string line = fmt::format(
-      "printf %s {} | sbatch {} --no-requeue --job-name={} --chdir={} --output={}-%j.log",
-      shell_word(job_script()), option, job_name_, shell_word(deployment_.folder.string()),
-      job_name_);
+      "printf %s {} | sbatch {} {} --no-requeue --job-name={} --chdir={} --output={}-%j.log",
+      shell_word(job_script()), option, kOwnCluster, job_name_,
+      shell_word(deployment_.folder.string()), job_name_);
   for (const std::string& word : sbatch_options(request_)) line += ' ' + shell_word(word);
   return line;
 }

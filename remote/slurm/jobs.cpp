@@ -29,13 +29,15 @@ const std::map<std::string_view, std::string_view> kFates{
     {"SPECIAL_EXIT", "was requeued"},
     {"TIMEOUT", "reached its time limit"}};
 
-constexpr std::string_view kFixTime = "Lower `time` in the node's address.",
-                           kFixAccount = "Set `account` to one that may use the partition.",
-                           kFixQos = "Set `qos` to one that the account may use there.",
-                           kFixSize =
-                               "Change `cores`, `memory` or `gpus` in the node's address to what "
-                               "the partition allows a job.",
-                           kFixOutage = "`scontrol ping` shows whether the controller is up.";
+constexpr std::string_view
+    kFixTime = "Lower `time` in the node's address.",
+    kFixAccount = "Set `account` to one that may use the partition.",
+    kFixQos = "Set `qos` to one that the account may use there.",
+    kFixSize =
+        "Change `cores`, `memory` or `gpus` in the node's address to what "
+        "the partition allows a job.",
+    kFixPath = "Give the address a login host that has Slurm's commands on its PATH.",
+    kFixOutage = "`scontrol ping` shows whether the controller is up.";
 
 struct Sign {
   std::string_view words;  ///< In lower case.
@@ -45,26 +47,34 @@ struct Sign {
 
 /// Limits on one job, as reasons in the queue and in sbatch's complaints. Limits on all of a user's
 /// or a group's jobs pass as those end.
-const std::vector<Sign> kLastingReasons{{"partitiontimelimit", kFixTime},
-                                        {"maxwallduration", kFixTime},
-                                        {"perjob", kFixSize},
-                                        {"pernode", kFixSize},
-                                        {"qosmin", kFixSize},
-                                        {"maxmemperlimit", kFixSize},
-                                        {"badconstraints", kFixSize},
-                                        {"accountnotallowed", kFixAccount},
-                                        {"qosnotallowed", kFixQos}};
+const std::vector<Sign> kLastingReasons{
+    {"partitiontimelimit", kFixTime},
+    {"maxwallduration", kFixTime},
+    {"minutesperjob", "Lower `time`, `cores` or `gpus` in the node's address."},
+    {"perjob", kFixSize},
+    {"pernode", kFixSize},
+    {"qosmin", kFixSize},
+    {"maxmemperlimit", kFixSize},
+    {"badconstraints", kFixSize},
+    {"accountnotallowed", kFixAccount},
+    {"qosnotallowed", kFixQos}};
 
 const std::vector<Sign> kComplaints{
     {"submitjob", "It is asked for again as other jobs end.", Nature::kLimit},
     {"jobs per hour", "It is asked for again later.", Nature::kLimit},
+    {"rate limit", "It is asked for again later.", Nature::kPassing},
+    {"submissions disabled", "It is asked for again later.", Nature::kLimit},
+    {"connection", kFixOutage, Nature::kPassing},
+    {"send failure", kFixOutage, Nature::kPassing},
+    {"receive failure", kFixOutage, Nature::kPassing},
     {"unable to contact", kFixOutage, Nature::kPassing},
     {"socket timed out", kFixOutage, Nature::kPassing},
     {"zero bytes", kFixOutage, Nature::kPassing},
     {"standby mode", kFixOutage, Nature::kPassing},
     {"temporarily", kFixOutage, Nature::kPassing},
     {"queue full", kFixOutage, Nature::kPassing},
-    {"not found", "Give the address a login host that has Slurm's commands on its PATH."},
+    {": not found", kFixPath},
+    {"command not found", kFixPath},
     {"account or account", kFixAccount},
     {"invalid qos", kFixQos},
     {"time limit is invalid", kFixTime},
@@ -104,9 +114,15 @@ std::string words_in(std::string_view errors) {
 }  // namespace
 
 Job::Phase Job::phase() const {
-  if (kFates.contains(state)) return Phase::kEnded;
+  // After a failed launch, Slurm may requeue a job in spite of --no-requeue, and hold it for good.
+  if (kFates.contains(state) || reason.ends_with("requeued held") ||
+      reason == "JobHoldMaxRequeue") {
+    return Phase::kEnded;
+  }
   if (state == "COMPLETING" || state == "STAGE_OUT") return Phase::kEnding;
-  if (state == "PENDING" || state == "CONFIGURING" || reason == "Prolog") return Phase::kQueued;
+  if (state == "PENDING" || state == "EXPEDITING" || state == "CONFIGURING" || reason == "Prolog") {
+    return Phase::kQueued;
+  }
   // A suspended job keeps its processes. It, and any state of a later Slurm, is judged by whether
   // its agent answers.
   return Phase::kGranted;
@@ -122,7 +138,9 @@ std::string Job::fate() const {
 }
 
 std::optional<std::string> Job::fix() const {
-  const Sign* sign = state == "PENDING" ? find_sign(kLastingReasons, reason) : nullptr;
+  // What follows a reason's code is free text, with the names of nodes.
+  const std::string code = reason.substr(0, reason.find_first_of(", "));
+  const Sign* sign = state == "PENDING" ? find_sign(kLastingReasons, code) : nullptr;
   return sign ? std::optional(std::string(sign->fix)) : std::nullopt;
 }
 

@@ -148,7 +148,7 @@ void Keeper::follow(const Job& job, Moment asked, const std::stop_token& stop) {
     const bool is_suspended = job.state == "SUSPENDED" || job.state == "STOPPED";
     lose(job.id, is_suspended ? "was suspended" : "does not answer",
          !is_suspended && !ticket.allocation->agent().was_reached(), stop);
-  } else if (const auto fix = job.fix()) {
+  } else if (const auto fix = job.fix(); fix && !cluster_->request().has_several_partitions()) {
     give_up(fmt::format("Node `{}`: Slurm queued a job that it will never start ({}). {}", node_,
                         job.reason, *fix));
   } else if (since(ticket.submitted) > kWaitWorthTelling && job.reason != "None") {

@@ -81,7 +81,8 @@ NodeReport survey(const KnownNode& known, const std::stop_token& stop) {
   cluster.test(stop);
   const Request& request = cluster.request();
   const Limits& limits = request.address.limits;
-  NodeReport report{survey_host(cluster.host(), stop).known};
+  // No task runs on the login host, so nothing of Gantry's should go on running there.
+  NodeReport report{survey_host(cluster.host(), true, stop).known};
   Node& node = report.known.node;
   node.cores = *limits.cores;
   if (limits.memory) node.memory = {limits.memory->count * kUsableMemoryPercent / 100};

@@ -132,6 +132,11 @@ std::optional<Duration> parse_slurm_time(std::string_view text) {
 }
 
 Request fitted(Request request, std::string_view partitions) {
+  for (const std::string_view line : fields_of(partitions, '\n')) {
+    if (line.starts_with(kUsualPartitionMark) && request.partition().empty()) {
+      request.address.more["partition"] = line.substr(kUsualPartitionMark.size());
+    }
+  }
   // With no offer, sbatch says what is wrong.
   Offer best{kLongestTime, kUsualCores, kUsualCores * kUsualMemoryPerCore};
   if (const std::vector<Offer> offers = offers_for(request, partitions); !offers.empty()) {

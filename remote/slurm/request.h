@@ -23,6 +23,8 @@ struct Request {
 
   /// Empty for the cluster's default.
   std::string partition() const;
+  /// A queued job then shows the reason of only one of them, and another may yet start it.
+  bool has_several_partitions() const { return partition().find(',') != std::string::npos; }
 };
 
 /// Throws `Error`.
@@ -33,6 +35,8 @@ std::optional<Duration> parse_slurm_time(std::string_view text);
 
 /// The format of `sinfo` that `fitted` reads.
 inline constexpr std::string_view kPartitionFormat = "%P|%l|%c|%m|%G";
+/// Starts a line beside those, which has the partition that sbatch takes from the environment.
+inline constexpr std::string_view kUsualPartitionMark = "SBATCH_PARTITION=";
 
 /// With defaults for cores, memory and time that the partition can grant. It has no memory if the
 /// cluster does not share memory out. Throws `Refusal` for a time past the partition's limit, which

@@ -59,14 +59,16 @@ std::unique_ptr<Stream> open_ssh_host(const KnownNode& node, const std::string& 
   return attach_to({machine, parse_ssh_address(node.address), std::move(meter)}, stop, "host");
 }
 
-NodeReport survey_host(const Host& host, const std::stop_token& stop) {
+NodeReport survey_host(const Host& host, bool retires, const std::stop_token& stop) {
   // A person is waiting, and can try again.
   const auto machine = make_machine({host.node, "", host.address, {}, {}}, opener_of(host));
-  return {machine->measure(stop), machine->gpu_problems()};
+  NodeReport report{machine->measure(stop), machine->gpu_problems()};
+  if (retires) machine->close(true);
+  return report;
 }
 
 NodeReport survey_ssh_node(const KnownNode& node, const std::stop_token& stop) {
-  return survey_host(host_of(node), stop);
+  return survey_host(host_of(node), false, stop);
 }
 
 void release_ssh_node(const KnownNode& node, const std::string& desktop,

@@ -19,8 +19,9 @@ std::unique_ptr<Stream> open_ssh_host(const KnownNode& node, const std::string& 
                                       const std::string& machine, std::shared_ptr<Meter> meter,
                                       const std::stop_token& stop);
 
-/// Deploys the agent and measures the machine, in a visit that disturbs no session.
-NodeReport survey_host(const Host& host, const std::stop_token& stop);
+/// Deploys the agent and measures the machine, in a visit that disturbs no session. With `retires`,
+/// a daemon that has no other session ends with the visit.
+NodeReport survey_host(const Host& host, bool retires, const std::stop_token& stop);
 NodeReport survey_ssh_node(const KnownNode& node, const std::stop_token& stop);
 
 /// Ends the desktop's session, and the daemon if it has no other.

@@ -21,10 +21,10 @@ Job GatedCohort::start_cohort(int count, const std::vector<std::string>& nodes,
       "pwd >> {0}/arrivals; until [ -e {0}/gate ]; do sleep 0.1; done; {1}\n"
       "cat upper upper > twice; pwd >> {0}/departures",
       folder.path().string(), wait);
-  write(
-      "w.toml",
-      shell_stage("first", R"(tr a-z A-Z < "$1" > upper)", "outputs = ['upper']\nseconds = 0.01") +
-          shell_stage("second", second, "after = ['first']\noutputs = ['twice']\n" + estimates));
+  write("w.toml",
+        shell_stage("first", R"(tr a-z A-Z < "$1" > upper)",
+                    fmt::format("outputs = ['upper']\nseconds = {}", first_seconds)) +
+            shell_stage("second", second, "after = ['first']\noutputs = ['twice']\n" + estimates));
   while (std::ssize(inputs_) < count) inputs_.push_back(fmt::format("ada{}", inputs_.size()));
   std::vector<std::string> options;
   for (const std::string& node : nodes) options.insert(options.end(), {"--node", node});

@@ -29,6 +29,9 @@ class GatedCohort : public Shell {
   /// Gives what the run said.
   std::string expect_all_right(const Job& job);
 
+  /// The stated time of the stage `first`, which takes next to none.
+  double first_seconds = 0.01;
+
  private:
   int lines_of(const std::string& file, const std::string& node) const;
 

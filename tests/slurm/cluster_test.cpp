@@ -51,6 +51,12 @@ class Slurm : public GatedCohort {
   void expect_nothing_left() const {
     EXPECT_TRUE(eventually([&] { return jobs("PD,R,S,CG").empty() && !has_job_files(); }));
   }
+  /// Gantry then runs `script` for Slurm's command `name`, and it finds Slurm's own on its PATH.
+  void wrap(const std::string& name, const std::string& script) {
+    if (!fs::exists(folder / "bin")) environment["PATH"].insert(0, (folder / "bin:").string());
+    write("bin/" + name, "#!/bin/sh\nPATH=${PATH#*:}\n" + script);
+    fs::permissions(folder / "bin" / name, fs::perms::owner_all);
+  }
   /// Lets `line` strike $job while two tasks run in it. The run must tell its `fate`.
   void survive(const std::string& line, const std::string& fate, const std::string& options = "") {
     add("slurm://?cores=2&allocations=1" + options);
@@ -93,16 +99,68 @@ TEST_F(Slurm, PacksTasksIntoWhatWasGrantedAndGivesItBack) {
   expect_nothing_left();
 }
 
+TEST_F(Slurm, TellsTheLoginHostsDaemonToEndWithTheVisit) {
+  // Left alone, a daemon ends only when it has idled, and this one would not for an hour.
+  add("slurm://");
+  ASSERT_TRUE(eventually([&] { return !has_job_files(); }));
+  const fs::path agent =
+      run_line(fmt::format("ls {}/*/bin/gantry-agent", (folder / "nodes/hpc").string()));
+  run_line(fmt::format("{} attach --idle 1h </dev/null", agent.string()));
+  ASSERT_TRUE(has_job_files());
+  EXPECT_EQ(gantry({"node", "test", "hpc"}).code, 0);
+  EXPECT_TRUE(eventually([&] { return !has_job_files(); }));
+}
+
+TEST_F(Slurm, TakesItsPartitionFromAProfile) {
+  environment["SBATCH_PARTITION"] = "urgent";
+  add("slurm://?time=2h");
+  open_gate();
+  expect_all_right(start_cohort(1, {"hpc"}));
+  EXPECT_EQ(jobs("all", "%P %l"), "urgent 2:00:00");
+}
+
+TEST_F(Slurm, KeepsItsJobsOnItsOwnClusterOfAFederation) {
+  // A real federation needs an accounting database.
+  wrap("scontrol",
+       "echo 'Federation: all'\n"
+       "echo 'Self:       test:127.0.0.1:6817 ID:1 FedState:ACTIVE Features:'\n"
+       "echo 'Sibling:    other:127.0.0.1:6827 ID:2 FedState:ACTIVE Features:'");
+  wrap("sbatch", R"(for word; do
+  shift; case $word in --clusters=*) echo $word >> $HERE/named ;; *) set -- "$@" "$word" ;; esac
+done; exec sbatch "$@")");
+  add("slurm://?allocations=1");
+  open_gate();
+  expect_all_right(start_cohort(1, {"hpc"}));
+  EXPECT_EQ(read("named"), "--clusters=test\n--clusters=test\n");
+}
+
+TEST_F(Slurm, WaitsForOnePartitionThoughAnotherRefusesItsJob) {
+  add("slurm:///urgent,main?time=2h");
+  cluster->shell("scontrol update partition=urgent state=down");
+  const Job run = start_cohort(1, {"hpc"});
+  EXPECT_TRUE(says(run, "waits in Slurm's queue (PartitionTimeLimit)")) << read_text(run.err);
+  cluster->shell("scontrol update partition=urgent state=up");
+  open_gate();
+  expect_all_right(run);
+}
+
 TEST_F(Slurm, TriesOnlyTheGpuOfItsJob) {
   install_two_gpus();
   start_cluster();
   cluster->shell(
       "sbatch -w n1 --gres=gpu:1 --wrap 'sleep 600'; scontrol update node=n2 state=drain "
       "reason=test");
+  wrap("note", R"(echo "[$SLURM_STEP_GPUS]" > $HERE/relay)");
+  wrap("srun", R"(exec srun --task-prolog=$HERE/bin/note "$@")");
   add("slurm://?cores=2&gpus=1");
   const Job run = start_cohort(1, {"hpc"});
   // The stand-in driver lists its cards, and cannot run anything on them.
   EXPECT_TRUE(says(run, "cannot use a GPU that Slurm granted: Small Card"));
+  // Before 22.05, a relay that held the GPU, as a step does by default, would keep others out.
+  EXPECT_EQ(read("relay"), "[]\n");
+  EXPECT_EQ(cluster->shell("srun --overlap --jobid=$(squeue -h -S -i -o %i | head -n 1) "
+                           "printenv SLURM_STEP_GPUS"),
+            "1");
   open_gate();
   EXPECT_THAT(expect_all_right(run), Not(HasSubstr("Large Card")));
 }
@@ -153,13 +211,15 @@ TEST_F(Slurm, SurvivesSuspension) {
 }
 
 TEST_F(Slurm, SurvivesATimeLimitThatIsCutShort) {
-  survive("scontrol update job=$job endtime=now+1; sleep 2; scontrol reconfigure",
-          "reached its time limit");
+  // Slurm looks for overdue jobs every 30 s, which cannot be configured.
+  survive("scontrol update job=$job endtime=now+1", "reached its time limit");
 }
 
 TEST_F(Slurm, StartsNothingThatCannotEndInTimeAndRenews) {
   start_cluster(rules("if calls == 2 then job.time_limit = 2 end"));
   add("slurm://?cores=2&time=30&allocations=1");
+  // That this stage beats its stated time by far is no reason to doubt that of the next.
+  first_seconds = 60;
   const Job run = start_cohort(1, {"hpc"}, ":", "seconds = 300");
   ASSERT_TRUE(eventually([&] { return arrivals() == 1; })) << read_text(run.err);
   EXPECT_EQ(jobs("R", "%l"), "2:00\n30:00");
@@ -263,9 +323,7 @@ TEST_F(Slurm, GoesOnElsewhereWhenItsJobIsRejected) {
 
 TEST_F(Slurm, PollsAQueuedJobSeldomAndCancelsItWhenTheRunEndsElsewhere) {
   add("slurm:///closed?allocations=1");
-  write("bin/squeue", "#!/bin/sh\necho >> $HERE/polls; PATH=${PATH#*:} exec squeue \"$@\"");
-  fs::permissions(folder / "bin/squeue", fs::perms::owner_all);
-  environment["PATH"].insert(0, (folder / "bin:").string());
+  wrap("squeue", R"(echo >> $HERE/polls; exec squeue "$@")");
   const Job run = start_cohort(2 + std::thread::hardware_concurrency(), {"hpc", "local"});
   EXPECT_TRUE(says(run, "waits in Slurm's queue (PartitionDown)"));
   open_gate();

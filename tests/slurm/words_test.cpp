@@ -1,5 +1,5 @@
 // The addresses that users write and the text that Slurm prints. The expected values are from
-// sbatch(1), squeue(1) and the output of Slurm 22.05.
+// sbatch(1), squeue(1) the output of Slurm 22.05, and the texts in the source of 26.05.
 #include <gmock/gmock.h>
 
 #include "remote/slurm/jobs.h"
@@ -52,6 +52,14 @@ TEST(SlurmRequest, HasDefaultsThatThePartitionCanGrant) {
   EXPECT_THAT(options_for("slurm:///plain"), Not(Contains(HasSubstr("--mem"))));
 }
 
+TEST(SlurmRequest, FitsThePartitionOfTheEnvironmentUnlessItNamesOne) {
+  const std::string listing = "SBATCH_PARTITION=mixed\n" + std::string(kPartitions);
+  EXPECT_THAT(sbatch_options(fitted(parse_request("slurm://"), listing)),
+              IsSupersetOf({"--partition=mixed", "--time=240"}));
+  EXPECT_THAT(sbatch_options(fitted(parse_request("slurm:///short"), listing)),
+              IsSupersetOf({"--partition=short", "--time=30"}));
+}
+
 TEST(SlurmRequest, RefusesATimeThatSlurmWouldQueueForever) {
   EXPECT_THAT([] { options_for("slurm://?time=31"); }, fails_with("30 min", "Lower `time`"));
   EXPECT_THAT(options_for("slurm:///short,mixed?time=31"), Contains("--time=31"));
@@ -92,7 +100,7 @@ TEST(SlurmJobs, AreReadPastABanner) {
 TEST(SlurmJobs, HaveAPhaseForEveryStateInTheManual) {
   using enum Job::Phase;
   const std::map<Job::Phase, std::vector<std::string>> states{
-      {kQueued, {"PENDING", "CONFIGURING"}},
+      {kQueued, {"PENDING", "EXPEDITING", "CONFIGURING"}},
       {kGranted, {"RUNNING", "RESIZING", "SIGNALING", "STOPPED", "SUSPENDED"}},
       {kEnding, {"COMPLETING", "STAGE_OUT"}},
       {kEnded,
@@ -103,6 +111,9 @@ TEST(SlurmJobs, HaveAPhaseForEveryStateInTheManual) {
     for (const std::string& name : names) EXPECT_EQ((Job{1, name}.phase()), phase) << name;
   }
   EXPECT_EQ((Job{1, "RUNNING", "Prolog"}.phase()), kQueued);
+  for (const char* held : {"launch failed requeued held", "JobHoldMaxRequeue"}) {
+    EXPECT_EQ((Job{1, "PENDING", held}.phase()), kEnded) << held;
+  }
 }
 
 TEST(SlurmJobs, AreHopelessOnlyForALimitOnOneJob) {
@@ -110,9 +121,11 @@ TEST(SlurmJobs, AreHopelessOnlyForALimitOnOneJob) {
                              "AssocMaxCpuPerNode", "QOSMaxGRESPerJob", "AccountNotAllowed"}) {
     EXPECT_TRUE((Job{1, "PENDING", reason}.fix())) << reason;
   }
-  for (const char* reason : {"Priority", "Resources", "QOSMaxJobsPerUserLimit", "QOSMaxGRESPerUser",
-                             "QOSMaxNodePerUserLimit", "AssocGrpCPUMinutesLimit", "PartitionDown",
-                             "JobHeldAdmin", "ReqNodeNotAvail, Reserved for maintenance"}) {
+  for (const char* reason :
+       {"Priority", "Resources", "QOSMaxJobsPerUserLimit", "QOSMaxGRESPerUser",
+        "QOSMaxNodePerUserLimit", "AssocGrpCPUMinutesLimit", "PartitionDown", "JobHeldAdmin",
+        "ReqNodeNotAvail, Reserved for maintenance", "InvalidAccount", "MaxCpuRunMinsPerUser",
+        "ReqNodeNotAvail, UnavailableNodes:supernode1"}) {
     EXPECT_FALSE((Job{1, "PENDING", reason}.fix())) << reason;
   }
 }
@@ -133,6 +146,15 @@ TEST(SlurmComplaints, TellWhatPassesFromWhatLasts) {
       {failed + "Invalid account or account/partition combination specified", kLasting,
        "`account`"},
       {failed + "Invalid qos specification", kLasting, "`qos`"},
+      {"sbatch: error: AssocMaxCpuMinutesPerJobLimit\n" + policy, kLasting, "`time`"},
+      {failed + "Rate limit exceeded, please retry later", kPassing, "again later"},
+      {failed + "System submissions disabled", kLimit, "again later"},
+      {failed + "Communication connection failure", kPassing, "scontrol ping"},
+      {failed + "Connection timed out reading", kPassing, "scontrol ping"},
+      {failed + "Message receive failure", kPassing, "scontrol ping"},
+      {"sbatch: error: Project not found\n" + failed + "Invalid qos specification", kLasting,
+       "`qos`"},
+      {"sh: line 12: sinfo: command not found", kLasting, "login host"},
       {"sh: 12: sinfo: not found", kLasting, "login host"}};
   for (const auto& [errors, kind, fix] : cases) {
     EXPECT_EQ(read_complaint(errors).kind, kind) << errors;
