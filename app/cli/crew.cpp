@@ -148,7 +148,8 @@ void Crew::join(Seat& seat) {
   seat.changed = remote::now();
   if (!first_join_) first_join_ = seat.changed;
   if (!has_begun_) return;
-  coordinator_.journal().mark(lease_.now(), seat.machine + " is back");
+  coordinator_.journal().mark(
+      {lease_.now(), seat.machine + " is back", seat.machine, NodeState::kUp});
   tell(fmt::format("{} has joined, with {}.", seat.machine, counted(seat.cores, "core")));
 }
 

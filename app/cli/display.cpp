@@ -114,8 +114,8 @@ std::string Display::headline(const Progress& progress) const {
   if (!progress.pause.empty()) line += ", paused for lack of room";
   if (const std::string left = format_time_left(progress); !left.empty()) line += ", " + left;
   for (const auto& [name, state] : progress.machines) {
-    if (state == MachineStatus::State::kConnecting) line += ", waiting for " + name;
-    if (state == MachineStatus::State::kSilent) line += ", " + name + " is silent";
+    if (state == NodeState::kConnecting) line += ", waiting for " + name;
+    if (state == NodeState::kSilent) line += ", " + name + " is silent";
   }
   return line;
 }

@@ -56,7 +56,7 @@ NodeReport survey(const Home& home, const KnownNode& known, const std::stop_toke
 std::optional<RunId> run_connected_to(const Home& home, const std::string& name) {
   for (const auto& [run, progress] : live_runs(home)) {
     for (const auto& [machine, state] : progress.machines) {
-      if (node_of(machine) == name && state != MachineStatus::State::kGone) return run;
+      if (node_of(machine) == name && state != NodeState::kGone) return run;
     }
   }
   return {};

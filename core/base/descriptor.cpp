@@ -74,16 +74,23 @@ std::string read_text(const fs::path& path, std::size_t limit) {
 }
 
 void replace_text(const fs::path& path, std::string_view text) {
+  replace_file(path, [&](const Descriptor& file) { write_all(file, text, path); });
+}
+
+void replace_file(const fs::path& path, const std::function<void(const Descriptor&)>& write) {
   const fs::path partial = path.parent_path() / (".gantry-new-" + path.filename().string());
-  {
+  try {
     const Descriptor file = open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
-    write_all(file, text, path);
+    write(file);
     // A network share tells of a failed write only when a descriptor of the file is closed.
     if (close(fcntl(file.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
       throw Error("`{}` cannot be written: {}.", path.string(), last_system_error());
     }
+    fs::rename(partial, path);
+  } catch (...) {
+    unlink(partial.c_str());
+    throw;
   }
-  fs::rename(partial, path);
 }
 
 fs::path resolved_folder(const fs::path& path) {

@@ -54,6 +54,9 @@ std::string read_text(const std::filesystem::path& path, std::size_t limit = 1 <
 
 /// Readers see the old text or the new, never a part. Writers of one path must take turns.
 void replace_text(const std::filesystem::path& path, std::string_view text);
+/// The same, with what `write` writes to the descriptor.
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(const Descriptor&)>& write);
 
 /// The one absolute name of a folder, which need not exist: no links, dots or final slash.
 std::filesystem::path resolved_folder(const std::filesystem::path& path);

@@ -14,6 +14,9 @@ inline constexpr std::string_view kStatisticsFile = "stats/aseg.stats";
 inline constexpr std::string_view kVolumesFile = "stats/volumes.json";
 inline constexpr std::string_view kReportFile = "report.pdf";
 
+/// The flags and figures of the cortex, if the scan has surfaces.
+inline constexpr std::string_view kCortexFile = "stats/cortex.json";
+
 inline constexpr std::string_view kAutomaticLabelsFile = "mri/aseg.auto.mgz";
 inline constexpr std::string_view kAutomaticNativeFile = "mri/aseg.native.auto.nii.gz";
 inline constexpr std::string_view kAutomaticVolumesFile = "stats/volumes.auto.json";

@@ -83,7 +83,7 @@ Duration parse_duration(std::string_view text) {
   if (!units.contains(unit) || number * units.at(unit) > kMostSeconds) {
     throw Error("`{}` is not a time like `90s`, `20min` or `2h`.", text);
   }
-  return std::chrono::round<Duration>(std::chrono::duration<double>(number * units.at(unit)));
+  return from_seconds(number * units.at(unit));
 }
 
 std::string format_size(Bytes size) {

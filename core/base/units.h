@@ -14,6 +14,10 @@ using Duration = std::chrono::microseconds;
 
 inline double to_seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
 
+inline Duration from_seconds(double seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+}
+
 struct Quantity {
   double number = 0;
   std::string unit;  ///< In lower case, and empty when there is none.

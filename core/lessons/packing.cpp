@@ -66,7 +66,7 @@ std::vector<Track> tracks_of(const Lesson& lesson, const Lane& lane) {
     const std::int64_t capacity = node.capacity(gpu ? &node.gpus[*gpu] : nullptr)[column];
     if (capacity == 0) return;
     Track& track = tracks.emplace_back(Track{"", index, column, capacity, capacity});
-    track.title = title_of(node, track, gpu, nodes.size() > 1 || node.name != Node().name);
+    track.title = title_of(node, track, gpu, nodes.size() > 1 || node.name != kLocalNode);
     for (int i = 0; i < std::ssize(lane.spans); ++i) {
       if (lane.spans[i].node == node.name && (!gpu || lane.spans[i].gpu == gpu))
         place(track, lane.spans, i);

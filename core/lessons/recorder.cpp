@@ -61,8 +61,8 @@ void Recorder::note_events(Moment& moment) {
     if (std::ranges::none_of(moment.events, is_same)) moment.events.push_back(std::move(note));
   };
   for (; markers_ < timeline.markers.size(); ++markers_) {
-    const std::string& text = timeline.markers[markers_].text;
-    say({.text = "Node " + text, .is_bad = text.ends_with("fails")});
+    const Marker& marker = timeline.markers[markers_];
+    say({.text = "Node " + marker.text, .is_bad = marker.state == NodeState::kGone});
   }
   for (int number = 1; const simulate::Scan& scan : scenario().scans) {
     if (scan.arrival == moment.time && moment.time > Duration{})

@@ -38,10 +38,6 @@ const State& state_named(const std::string& name) {
   return *std::ranges::find(kStates, name, &State::name);
 }
 
-Duration time_of(double seconds) {
-  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
-}
-
 class Bars : public network::Observer {
  public:
   explicit Bars(const network::Trace& trace) : trace_(trace) {}
@@ -61,8 +57,8 @@ class Bars : public network::Observer {
   void add(int row, const State& state, std::string label, double from, double to) {
     const Span span{.stage = state.name,
                     .node = kRows[row],
-                    .start = time_of(from),
-                    .end = time_of(to),
+                    .start = from_seconds(from),
+                    .end = from_seconds(to),
                     .outcome = Outcome::kDone,
                     .reserved = {{kWhole}}};
     if (span.end > span.start) all.insert({span.start, {span, std::move(label)}});
@@ -175,7 +171,7 @@ Lane replay_lane(const SleepingLink& link, const Variant& variant, int index) {
       replay(trace, {pair, link.profile, {0, 1}}, link.policies[index], {&bars});
 
   Lane lane(variant.name, index);
-  lane.end = time_of(result.seconds);
+  lane.end = from_seconds(result.seconds);
   lane.energy = {result.link_joules, result.system_joules};
   for (const Duration turn : link.turns) lane.bound += turn + link.send_time;
   std::set<Duration> times{kBeforeStart, lane.end};
@@ -197,7 +193,7 @@ std::vector<Note> key_to(const SleepingLink& link) {
     return Note{state.name, std::move(text), state.name};
   };
   const auto at_full_power = [&](const char* what, double seconds) {
-    return fmt::format("{}{}, at {:g} W", what, in_seconds(time_of(seconds)), awake);
+    return fmt::format("{}{}, at {:g} W", what, in_seconds(from_seconds(seconds)), awake);
   };
   const auto& [send, doze, asleep, wake, compute] = kStates;
   return {note(compute, fmt::format("A computer always draws {:g} W", profile.node_watts)),

@@ -77,6 +77,9 @@ struct Gpu {
   Bytes installed{};          ///< With what is not free. Zero where it is not known.
 };
 
+/// The machine that hosts the engine.
+inline constexpr std::string_view kLocalNode = "local";
+
 /// A machine, as far as a run may use it.
 struct Node {
   int cores = 1;
@@ -85,7 +88,7 @@ struct Node {
   std::int64_t disk = 500'000'000;     ///< A SATA solid-state disk.
   std::int64_t network = 125'000'000;  ///< Gigabit Ethernet.
   std::vector<Gpu> gpus{};
-  std::string name = "local";
+  std::string name{kLocalNode};
   std::int64_t speed = kWhole;  ///< In millionths. At twice the speed a task takes half as long.
 
   /// What a task sees on `gpu`, or on no GPU.

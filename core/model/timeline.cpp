@@ -15,6 +15,11 @@ std::string_view name_of(Outcome outcome) {
   return kNames.at(static_cast<std::size_t>(outcome));
 }
 
+std::string_view name_of(NodeState state) {
+  constexpr std::array kNames{"connecting", "up", "draining", "silent", "gone"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
 double Span::cores_at(std::size_t index) const {
   // The kernel counts CPU time in steps of 10 ms, which over a shorter time would look like a
   // burst.

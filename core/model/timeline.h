@@ -37,7 +37,7 @@ struct Span {
   std::int64_t attempt = 0;
   std::int64_t instance = 0;  ///< The scan's opaque id.
   std::string stage{};
-  std::string node = "local";
+  std::string node{kLocalNode};
   std::optional<int> gpu{};
   int threads = 1;
   Duration start{}, end{};
@@ -58,10 +58,17 @@ struct Transfer {
   Duration start{}, end{};
 };
 
+/// The numbers are stored: add to the end.
+enum class NodeState { kConnecting, kUp, kDraining, kSilent, kGone };
+std::string_view name_of(NodeState state);
+
 /// Something that happened at one moment, such as the loss of a node.
 struct Marker {
   Duration time{};
-  std::string text{};
+  std::string text{};  ///< For people only.
+  std::string node{};  ///< If there is one, it is in `state` from now on.
+  NodeState state = NodeState::kUp;
+  bool is_cut = false;  ///< From now on, the timeline leaves out some of what happened.
 };
 
 /// From one MPI rank to another.

@@ -90,7 +90,13 @@ OrderedJson transfer_json(const Transfer& transfer) {
 }
 
 OrderedJson marker_json(const Marker& marker) {
-  return {{"time", to_seconds(marker.time)}, {"text", marker.text}};
+  OrderedJson json{{"time", to_seconds(marker.time)}, {"text", marker.text}};
+  if (!marker.node.empty()) {
+    json["node"] = marker.node;
+    json["state"] = name_of(marker.state);
+  }
+  if (marker.is_cut) json["cut"] = true;
+  return json;
 }
 
 OrderedJson count_json(const Count& count) {

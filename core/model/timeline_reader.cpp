@@ -50,8 +50,7 @@ std::string text(const Json& object, std::string_view name, const char* by_defau
 }
 
 Duration time_of(const Json& object, std::string_view name, std::optional<double> by_default = {}) {
-  const std::chrono::duration<double> seconds(number(object, name, kMostSeconds, by_default));
-  return std::chrono::round<Duration>(seconds);
+  return from_seconds(number(object, name, kMostSeconds, by_default));
 }
 
 Bytes bytes_of(const Json& object, std::string_view name) {
@@ -77,12 +76,13 @@ std::pair<Duration, Duration> interval_of(const Json& object) {
   return {start, end};
 }
 
-Outcome outcome_named(std::string_view name) {
-  for (const Outcome outcome : {Outcome::kRunning, Outcome::kDone, Outcome::kFailed,
-                                Outcome::kCancelled, Outcome::kInterrupted}) {
-    if (name == name_of(outcome)) return outcome;
+/// The value up to `last` that has this name.
+template <class Enum>
+Enum named(std::string_view name, Enum last, std::string_view noun) {
+  for (int number = 0; number <= static_cast<int>(last); ++number) {
+    if (name == name_of(Enum(number))) return Enum(number);
   }
-  throw Error("`{}` is not an outcome", name);
+  throw Error("`{}` is not {}", name, noun);
 }
 
 class TimelineReader {
@@ -114,7 +114,10 @@ class TimelineReader {
                                      end});
     }
     for (const Json& marker : list(top, "markers")) {
-      timeline_.markers.push_back({time_of(marker, "time"), text(marker, "text")});
+      timeline_.markers.push_back(
+          {time_of(marker, "time"), text(marker, "text"), text(marker, "node"),
+           named(text(marker, "state", "up"), NodeState::kGone, "a node's state"),
+           field(marker, "cut") == true});
     }
     for (const Json& count : list(top, "counts")) {
       timeline_.counts.push_back(
@@ -132,7 +135,7 @@ class TimelineReader {
               .stage = text(task, "stage", nullptr),
               .node = text(task, "node", "local"),
               .threads = static_cast<int>(number(task, "threads", kMostCount, 1)),
-              .outcome = outcome_named(text(task, "outcome", "done")),
+              .outcome = named(text(task, "outcome", "done"), Outcome::kInterrupted, "an outcome"),
               .reserved = amounts_of(field(task, "reserved")),
               .peak = {time_of(task, "cpu_seconds", 0), bytes_of(task, "peak_memory"),
                        maybe_bytes(task, "peak_gpu_memory")}};

@@ -92,7 +92,7 @@ class Drawing : Svg {
       bar({span.start, span.end}, y_ + lanes[i] * height, height,
           fmt::format(R"(fill="{}" {})", colour(stages_.of_span[i]), style_of(span)),
           fmt::format(
-              "{}{}: {}, {}, {}, {}", label, span.node == Node().name ? "" : " on " + span.node,
+              "{}{}: {}, {}, {}, {}", label, span.node == kLocalNode ? "" : " on " + span.node,
               name_of(span.outcome), format_duration(span.end - span.start),
               counted(span.threads, "thread"),
               span.peak.memory.count > 0 ? format_size(span.peak.memory) : "memory not measured"),
@@ -164,10 +164,11 @@ class Drawing : Svg {
   }
 
   void markers(double top) {
-    for (const auto& [time, words] : timeline_.markers) {
-      add(R"(<path d="M{:.1f} {:.1f}V{:.1f}" stroke="#9a5b00" stroke-dasharray="4 3"/>)",
-          x_of(time), top, y_);
-      text(x_of(time) + 3, top - 3, words, R"(font-size="11" fill="#9a5b00")");
+    for (const Marker& marker : timeline_.markers) {
+      const double x = x_of(marker.time);
+      add(R"(<path d="M{:.1f} {:.1f}V{:.1f}" stroke="#9a5b00" stroke-dasharray="4 3"/>)", x, top,
+          y_);
+      text(x + 3, top - 3, marker.text, R"(font-size="11" fill="#9a5b00")");
     }
   }
 

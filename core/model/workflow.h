@@ -23,7 +23,7 @@ struct Stage {
   std::vector<std::filesystem::path> outputs, intermediates;
   /// Those of earlier stages' files that the task is shown, if not all.
   std::optional<std::vector<std::filesystem::path>> reads;
-  bool at_home = false;  ///< It never runs on a remote node.
+  bool at_home = false;  ///< It never runs on a remote node. `Recipe` adds those that cannot.
   PerColumn<std::optional<Cell>> estimates;
   std::optional<Duration> duration;
   std::optional<Duration> timeout;

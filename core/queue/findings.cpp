@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/base/cortex_files.h"
+#include "core/base/result_files.h"
 #include "core/review/exports.h"
 #include "core/run/results.h"
 #include "core/run/volumes.h"

@@ -6,6 +6,7 @@
 #include "core/queue/enabled_nodes.h"
 #include "core/queue/words.h"
 #include "core/run/control.h"
+#include "core/run/fleet.h"
 
 namespace gantry::queue {
 namespace {
@@ -31,7 +32,7 @@ std::time_t steadied(std::time_t earlier, std::time_t now, Duration time_left) {
 std::vector<std::string> other_nodes(const std::vector<std::string>& machines) {
   std::set<std::string> nodes;
   for (const std::string& machine : machines) {
-    if (machine != kLocalNode) nodes.insert(machine.substr(0, machine.find('/')));
+    if (machine != kLocalNode) nodes.insert(node_of(machine));
   }
   return {nodes.begin(), nodes.end()};
 }

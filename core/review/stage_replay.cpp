@@ -1,7 +1,6 @@
 #include "core/review/stage_replay.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "core/base/error.h"
 #include "core/base/resources.h"
@@ -10,6 +9,7 @@
 #include "core/imaging/formats/scan.h"
 #include "core/model/workflow.h"
 #include "core/run/identity.h"
+#include "core/run/machine.h"
 #include "core/run/scan_files.h"
 
 namespace gantry::review {
@@ -49,7 +49,7 @@ imaging::Volume<float> StageReplay::image(const imaging::StageImage& wanted,
   imaging::StageJob job = done_.empty() ? find_source() : imaging::StageJob{};
   job.folder = scratch_->path();
   // One core stays free for the window.
-  job.threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()) - 1);
+  job.threads = std::max(1, measure_machine().cores - 1);
   imaging::CpuBackend backend;
   for (const int index : stages) {
     const std::string& stage = workflow.stages[index].builtin;

@@ -12,10 +12,20 @@ constexpr int kMostTaskFaults = 12;
 }  // namespace
 
 void ActiveRun::use_node(const std::string& node, bool is_used) {
+  const bool changes = reach_.knows(node) && reach_.uses(node) != is_used;
   reach_.use(node, is_used);
   for (Way& way : ways_) way.recipe.set_nodes(reach_.used());
   commons_.store.update_run(id_, recipe().settings());
-  if (!is_used) commons_.store.add_marker(id_, {now(), node + " is drained"});
+  if (!changes) return;
+  const NodeState state = is_used ? NodeState::kUp : NodeState::kDraining;
+  std::vector<MachineStatus> machines = reach_.status();
+  machines.push_back({std::string(kLocalNode), state});
+  for (const MachineStatus& machine : machines) {
+    if (node_of(machine.name) != node || machine.state != state) continue;
+    commons_.store.add_marker(
+        id_,
+        {now(), machine.name + (is_used ? " takes tasks" : " is drained"), machine.name, state});
+  }
 }
 
 void ActiveRun::follow_nodes() {
@@ -98,7 +108,10 @@ void ActiveRun::tell(const std::string& notice) {
 
 void ActiveRun::hear(const Fleet::News& news) {
   for (const std::string& notice : news.notices) notices_.push_back(notice);
-  for (const std::string& text : news.markers) commons_.store.add_marker(id_, {now(), text});
+  for (Marker marker : news.markers) {
+    marker.time = now();
+    commons_.store.add_marker(id_, marker);
+  }
   for (const auto& [machine, is_outward, bytes, start, end] : news.crossings) {
     const std::string& home = node().name;
     commons_.store.add_transfer(id_, {machine, is_outward ? home : machine,

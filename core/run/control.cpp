@@ -1,10 +1,8 @@
 #include "core/run/control.h"
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/run/encoding.h"
-#include "core/run/lock.h"
 
 namespace gantry {
 
@@ -107,13 +105,6 @@ std::function<bool()> until_too_long(const Channel& owner) {
 
 }  // namespace
 
-std::unique_ptr<Owner> Owner::try_become(const Home& home, const Builtins& builtins,
-                                         GpuMonitor& monitor, const Connector& connect) {
-  auto lock = try_lock_file(home.engine_lock(), 0600);
-  return lock ? std::make_unique<Owner>(std::move(*lock), home, builtins, monitor, connect)
-              : nullptr;
-}
-
 Owner::Owner(Descriptor lock, const Home& home, const Builtins& builtins, GpuMonitor& monitor,
              const Connector& connect)
     : lock_(std::move(lock)), engine_(home, builtins, monitor, connect), listener_(home.socket()) {
@@ -135,27 +126,6 @@ Owner::~Owner() {
   for (const auto& client : clients_) {
     if (const auto channel = client.lock()) channel->stop_receiving();
   }
-}
-
-void Owner::hand_over(const std::function<void(std::string_view)>& tell,
-                      const std::function<bool()>& gives_up) {
-  constexpr auto kGlance = std::chrono::milliseconds(10);
-  // A lease that this process has just closed takes a moment to leave.
-  constexpr int kGlancesInSilence = 20;
-  for (int glance = 0, running = 0; (running = engine_.drain()) > 0 && !gives_up(); ++glance) {
-    if (glance == kGlancesInSilence) {
-      tell(fmt::format("Waiting for {} of other runs, which then go on by themselves.",
-                       counted(running, "task")));
-    }
-    std::this_thread::sleep_for(kGlance);
-  }
-}
-
-std::string owner_is_out_of_reach(const Home& home) {
-  return fmt::format(
-      "Waiting for a `gantry` that holds `{}` and cannot be reached, perhaps on another machine. "
-      "Give each machine its own GANTRY_HOME.",
-      home.folder().string());
 }
 
 void Owner::serve(Channel& client) {

@@ -17,18 +17,12 @@ namespace gantry {
 /// A state folder's lock, its engine and its socket.
 class Owner {
  public:
-  /// Null when another process owns the folder.
-  static std::unique_ptr<Owner> try_become(const Home& home, const Builtins& builtins,
-                                           GpuMonitor& monitor, const Connector& connect);
   Owner(Descriptor lock, const Home& home, const Builtins& builtins, GpuMonitor& monitor,
         const Connector& connect);
   /// Drops the clients, which interrupts their runs.
   ~Owner();
 
   Engine& engine() { return engine_; }
-  /// Other runs' tasks are this process's children, so they end before another takes over.
-  void hand_over(const std::function<void(std::string_view)>& tell,
-                 const std::function<bool()>& gives_up);
 
  private:
   void serve(Channel& client);
@@ -41,16 +35,8 @@ class Owner {
   std::thread doorman_;
 };
 
-/// How often a client asks for news, how often it looks for an owner, and when it says that it
-/// finds none.
-inline constexpr Duration kRefresh = std::chrono::milliseconds(100),
-                          kOwnerPoll = std::chrono::milliseconds(10),
-                          kLongestStart = std::chrono::seconds(10);
-
 inline constexpr std::string_view kOwnerIsSuspended =
     "The running `gantry` is suspended. Continue it with `fg` in its terminal.";
-
-std::string owner_is_out_of_reach(const Home& home);
 
 /// See `Engine` for the meanings. An empty answer means that the owner is gone. A run that was
 /// joined is left when the connection ends, however it ends.

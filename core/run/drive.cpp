@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/run/control.h"
+#include "core/run/front_end.h"
 #include "core/run/volumes.h"
 
 namespace gantry {
@@ -59,38 +59,24 @@ class Driver {
 
  private:
   void see_through(const Node& machine, GpuMonitor& monitor, const Connector& connect) {
-    std::unique_ptr<Owner> owner;
-    int unanswered = 0;
-    for (bool is_over = false; !is_over && !interrupted_;) {
-      if (!owner) owner = Owner::try_become(home_, recipe_.builtins(), monitor, connect);
-      if (auto client = Client::connect(home_)) {
-        if (!owner) observer_.tell("Another `gantry` is running; this run shares its scheduler.");
-        is_over = follow(*client, machine);
-      } else if (++unanswered * kOwnerPoll == kLongestStart) {
-        observer_.tell(owner_is_out_of_reach(home_));
-      }
-      // An owner has the lock a moment before it listens, and after.
-      if (!is_over) std::this_thread::sleep_for(kOwnerPoll);
-    }
+    const auto tell = std::bind_front(&RunObserver::tell, &observer_);
+    const auto is_interrupted = [&] { return interrupted_.load(); };
+    FrontEnd front_end(home_, recipe_.builtins(), monitor, connect);
+    front_end.attend(
+        [&](Client& client, const FrontEnd::GivesUp& give_up) {
+          if (!front_end.is_owner())
+            tell("Another `gantry` is running; this run shares its scheduler.");
+          return follow(client, machine, give_up);
+        },
+        tell, is_interrupted);
     show_stored_failures();
     const bool is_written = try_writing_volumes();
-    if (owner) {
-      owner->hand_over(std::bind_front(&RunObserver::tell, &observer_),
-                       [&] { return interrupted_.load(); });
-    }
+    front_end.hand_over(tell, is_interrupted);
     if (!is_written) write_volumes(recipe_.settings().output);
   }
 
   /// False when the owner went, or the user interrupted.
-  bool follow(Client& client, const Node& machine) {
-    bool has_told = false;
-    const auto give_up = [&] {
-      if (!has_told && client.is_owner_suspended()) {
-        observer_.tell(kOwnerIsSuspended);
-        has_told = true;
-      }
-      return interrupted_.load();
-    };
+  bool follow(Client& client, const Node& machine, const FrontEnd::GivesUp& give_up) {
     if (!client.join(run_, machine, current_environment(), give_up)) return false;
     // The first look does not wait, so that refusals are seen at submission.
     for (Duration patience{};; patience = kRefresh) {

@@ -85,7 +85,7 @@ void Engine::schedule() {
   if (awaits_leases()) return;
   // Also while draining, since a task may be waiting for its own `gantry exec`.
   grant_shares();
-  if (!leases_.empty()) workers_.make_room(commons_.scheduler, Node{}.name);
+  if (!leases_.empty()) workers_.make_room(commons_.scheduler, std::string(kLocalNode));
   if (is_draining_) return;
   study();
   if (awaits_plan_) return;
@@ -102,7 +102,7 @@ void Engine::schedule() {
     if (plan.machine || plan.action.builtin.empty()) continue;
     worker = workers_.take(plan.action.gpu ? &*plan.action.gpu : nullptr);
   }
-  workers_.make_room(commons_.scheduler, Node{}.name);
+  workers_.make_room(commons_.scheduler, std::string(kLocalNode));
   for (Start& start : starts) launch(std::move(start));
   if (has_nodes) prefetch();
 }

@@ -102,9 +102,7 @@ void Engine::free_machine(std::int64_t attempt) {
   Task& task = tasks_.at(attempt);
   task.has_computed = true;
   if (task.twin != 0 || task.is_spare) return;
-  guarded([&] {
-    for (const Column column : kColumns) commons_.scheduler.give_back(task.key, column);
-  });
+  guarded([&] { commons_.scheduler.give_back(task.key); });
 }
 
 void Engine::add_twins(bool of_silent, std::vector<Start>& starts) {

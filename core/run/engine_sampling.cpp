@@ -165,7 +165,7 @@ void Engine::note_outside_load(const FreeMemory& free) {
     if (!gpu.empty() || capacity <= free.installed) {
       outside[column] += outside_load(capacity, available, own);
     }
-    commons_.scheduler.set_outside_load(Node{}.name, gpu, outside);
+    commons_.scheduler.set_outside_load(std::string(kLocalNode), gpu, outside);
   };
   note("", Column::kMemory, free.available);
   for (const Gpu& gpu : free.gpus) note(gpu.uuid, Column::kGpuMemory, gpu.memory);

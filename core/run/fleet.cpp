@@ -45,7 +45,7 @@ void Fleet::leave(const std::string& node) {
 void Fleet::unseat(Member& member, const std::string& name, News& news) {
   const auto entry = member.seats.extract(name);
   news.lost.push_back(entry.mapped().machine);
-  news.markers.push_back(entry.key() + " left");
+  news.markers.push_back({{}, entry.key() + " left", entry.key(), NodeState::kGone});
   silent_.erase(entry.mapped().machine.get());
   scheduler_.set_down(entry.key(), true);
   ++edition_;
@@ -58,7 +58,7 @@ void Fleet::seat(Member& member, const std::shared_ptr<Machine>& machine, Durati
   if (state.health == Health::kGone) return;
   const auto [entry, is_new] = member.seats.try_emplace(name, machine, state);
   Seat& seat = entry->second;
-  if (is_new) news.markers.push_back(name + " joined");
+  if (is_new) news.markers.push_back({{}, name + " joined", name, NodeState::kUp});
   const auto shift = state.closes.value_or(Moment()) - seat.state.closes.value_or(Moment());
   if (is_new || std::chrono::abs(shift) > kClockNoise) {
     seat.state.closes = state.closes;
@@ -74,7 +74,10 @@ void Fleet::seat(Member& member, const std::shared_ptr<Machine>& machine, Durati
   follow(seat.state.spare_gpus, state.spare_gpus);
   const bool is_silent = state.health == Health::kSilent;
   if (std::exchange(seat.state.health, state.health) != state.health) {
-    news.markers.push_back(name + (is_silent ? " went silent" : " is back"));
+    news.markers.push_back({{},
+                            name + (is_silent ? " went silent" : " is back"),
+                            name,
+                            is_silent ? NodeState::kSilent : NodeState::kUp});
   }
   is_silent ? void(silent_.try_emplace(machine.get(), now)) : void(silent_.erase(machine.get()));
   const bool is_down = is_silent || now < member.rests_until;

@@ -32,7 +32,8 @@ class Fleet {
   /// What the runs that use one node must hear.
   struct News {
     std::vector<Crossing> crossings;
-    std::vector<std::string> notices, markers;
+    std::vector<std::string> notices;
+    std::vector<Marker> markers;  ///< Without times, since each run has its own clock.
     std::vector<std::shared_ptr<Machine>> lost;
   };
 

@@ -5,11 +5,12 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/run/hasher.h"
 #include "core/run/results.h"
 
 namespace gantry {
@@ -78,6 +79,22 @@ std::string hash_of_file(const fs::path& path) {
   return hasher.digits();
 }
 
+std::string remembered_hash(const fs::path& file) {
+  struct Memory {
+    std::mutex reading;
+    std::string hash;
+  };
+  static std::mutex mutex;
+  static std::map<std::string, Memory> by_stamp;
+  const InputIdentity identity(file);
+  if (!identity.is_stamp_reliable()) return identity.content();
+  std::unique_lock lock(mutex);
+  Memory& memory = by_stamp[identity.stamp()];
+  lock.unlock();
+  const std::scoped_lock turn(memory.reading);
+  return memory.hash.empty() ? memory.hash = identity.content() : memory.hash;
+}
+
 InputIdentity::InputIdentity(const fs::path& input, const Series& series) : key_(series.key) {
   std::error_code error;
   const fs::file_status status = fs::status(input, error);
@@ -107,6 +124,9 @@ InputIdentity::InputIdentity(const fs::path& input, const Series& series) : key_
 }
 
 std::string InputIdentity::content() const {
+  // A zip may hold hundreds of series.
+  if (!key_.empty() && files_.size() == 1 && folder_.empty())
+    return hash_of(remembered_hash(files_[0]) + key_);
   std::vector<std::string> hashes(files_.size());
   std::ranges::transform(files_, hashes.begin(), [&](const fs::path& file) {
     const std::string bytes = hash_of_file(file);

@@ -3,17 +3,34 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/base/series.h"
 
+struct XXH3_state_s;
+
 namespace gantry {
 
 /// 32 hexadecimal digits.
 std::string hash_of(std::string_view bytes);
 std::string hash_of_file(const std::filesystem::path& path);
+/// The `content` of a large file that is asked about often. It is read again only once it changes.
+std::string remembered_hash(const std::filesystem::path& file);
+
+/// `hash_of` for bytes that come a piece at a time.
+class Hasher {
+ public:
+  Hasher();
+
+  void add(std::string_view piece);
+  std::string digits() const;
+
+ private:
+  std::shared_ptr<XXH3_state_s> state_;
+};
 
 /// A file, a header and image pair, a series, or all the files in and below a folder.
 class InputIdentity {

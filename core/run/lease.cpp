@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/run/control.h"
+#include "core/run/front_end.h"
 #include "core/run/lock.h"
 
 namespace gantry {
@@ -46,7 +46,7 @@ struct Lease::Parts {
 
   // Only the thread touches these until it has ended.
   Descriptor lock{};
-  std::unique_ptr<Owner> owner{};
+  FrontEnd front_end{home, means.builtins, *means.monitor, means.connect};
   std::jthread thread{};
 
   std::filesystem::path lock_path() const { return home.lease_locks() / std::to_string(run); }
@@ -96,15 +96,7 @@ struct Lease::Parts {
   }
 
   /// Until the owner goes.
-  void follow(Client& client, const std::stop_token& stop) {
-    bool has_told = false;
-    const auto give_up = [&] {
-      if (!has_told && client.is_owner_suspended()) {
-        tell(kOwnerIsSuspended);
-        has_told = true;
-      }
-      return stop.stop_requested();
-    };
+  void follow(Client& client, const FrontEnd::GivesUp& give_up, const std::stop_token& stop) {
     const auto machine = client.open_lease(run, means.machine, take_shares(), give_up);
     if (!machine) return;
     means.machine.gpus = machine->gpus;
@@ -130,15 +122,12 @@ struct Lease::Parts {
   }
 
   void keep(const std::stop_token& stop) try {
-    for (int unanswered = 0; !stop.stop_requested();) {
-      if (!owner) owner = Owner::try_become(home, means.builtins, *means.monitor, means.connect);
-      if (auto client = Client::connect(home)) {
-        follow(*client, stop);
-      } else if (++unanswered * kOwnerPoll == kLongestStart) {
-        tell(owner_is_out_of_reach(home));
-      }
-      if (!stop.stop_requested()) std::this_thread::sleep_for(kOwnerPoll);
-    }
+    front_end.attend(
+        [&](Client& client, const FrontEnd::GivesUp& give_up) {
+          follow(client, give_up, stop);
+          return false;
+        },
+        std::bind_front(&Parts::tell, this), [&] { return stop.stop_requested(); });
   } catch (const std::exception& error) {
     const std::scoped_lock guard(mutex);
     fault = cause_of(error);
@@ -274,11 +263,8 @@ void Lease::end(Outcome outcome, const std::function<void(std::string_view)>& te
   parts.thread = {};
   std::error_code ignored;
   std::filesystem::remove(parts.lock_path(), ignored);
-  if (parts.owner) {
-    parts.owner->hand_over(
-        tell ? tell : [](std::string_view) {}, gives_up ? gives_up : [] { return false; });
-    parts.owner.reset();
-  }
+  parts.front_end.hand_over(
+      tell ? tell : [](std::string_view) {}, gives_up ? gives_up : [] { return false; });
   if (failure) std::rethrow_exception(failure);
 }
 

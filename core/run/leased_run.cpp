@@ -265,8 +265,8 @@ LeasedRun::Obstacle LeasedRun::obstacle(const Entry& entry, int count, const Nam
             wait.needed <= wait.capacity - wait.outside};
   }
   for (const auto& [machine, state] : reach_.status()) {
-    if (!may_use(wish, machine) || state == MachineStatus::State::kUp) continue;
-    if (state != MachineStatus::State::kGone) return {fmt::format("waits for `{}`", machine)};
+    if (!may_use(wish, machine) || state == NodeState::kUp) continue;
+    if (state != NodeState::kGone) return {fmt::format("waits for `{}`", machine)};
   }
   return {demand_of(wish).needs_gpu() ? "needs more of a GPU than other programs leave"
                                       : "needs more than other runs leave"};

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <string_view>
 
-#include "core/base/cortex_files.h"
 #include "core/base/result_files.h"
 #include "core/model/workflow.h"
 

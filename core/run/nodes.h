@@ -13,9 +13,6 @@
 
 namespace gantry {
 
-/// The machine that hosts the engine.
-inline constexpr std::string_view kLocalNode = "local";
-
 /// To be said wherever a node is enabled.
 inline constexpr std::string_view kWhatNodesSee =
     "Built-in workflows send a scan's voxels and geometry, with no names or tags. The voxels show "

@@ -37,10 +37,8 @@ struct ScanProgress {
 
 /// One of the other machines that a run has, or a node that has yielded none yet.
 struct MachineStatus {
-  enum class State { kConnecting, kUp, kDraining, kSilent, kGone };
-
   std::string name{};
-  State state = State::kConnecting;
+  NodeState state = NodeState::kConnecting;
 };
 
 struct Progress {

@@ -132,7 +132,7 @@ std::optional<std::string> Reach::refusal(const Recipe& recipe, const Work& work
 }
 
 std::vector<MachineStatus> Reach::status() const {
-  using State = MachineStatus::State;
+  using State = NodeState;
   std::vector<MachineStatus> all;
   for (const auto& [name, member] : fleet_.members()) {
     if (!knows(name)) continue;

@@ -51,11 +51,12 @@ Recipe::Recipe(RunSettings settings, Builtins builtins)
       workflow_(parse_workflow(settings_.workflow, builtins_.is_stage)),
       table_(settings_.table ? parse_table(*settings_.table, workflow_.stage_names())
                              : Table{std::vector<TableRow>(workflow_.stages.size())}) {
-  for (const Stage& stage : workflow_.stages) {
+  for (Stage& stage : workflow_.stages) {
     luggage_.emplace_back();
     // A built-in stage that starts or ends the work sees the input file or the scan's name.
-    at_home_.push_back(stage.is_builtin() ? stage.after.empty() || !stage.outputs.empty()
-                                          : !pack(stage, workflow_.folder, luggage_.back()));
+    const bool may_leave = stage.is_builtin() ? !stage.after.empty() && stage.outputs.empty()
+                                              : pack(stage, workflow_.folder, luggage_.back());
+    stage.at_home |= !may_leave || stage.forwards_gpu;
     uses_.push_back(hash_uses(*this, stage, luggage_.back()));
     // A folder travels with all that it holds.
     std::erase_if(luggage_.back(), [all = luggage_.back()](const auto& file) {
@@ -84,15 +85,12 @@ BuiltinNeed Recipe::need(int index, std::int64_t voxels) const {
 Work Recipe::guess(std::int64_t voxels) const {
   Work work = work_of(workflow_, {});
   for (int index = 0; index < stage_count(); ++index) {
-    if (at_home_[index]) work.steps[index].at_home = true;
+    Step& step = work.steps[index];
     if (stage(index).forwards_gpu) {
-      Step& step = work.steps[index];
-      step.at_home = true;
       step.demand.cells[Column::kGpu] = step.demand.cells[Column::kGpuMemory] = {};
     }
     if (!stage(index).is_builtin()) continue;
     const BuiltinNeed own = need(index, voxels);
-    Step& step = work.steps[index];
     step.demand.cells[Column::kMemory] = {own.memory.count};
     step.demand.cells[Column::kGpuMemory] = {own.gpu_memory.count};
     step.demand.useful_cores = own.useful_cores;

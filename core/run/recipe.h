@@ -84,7 +84,6 @@ class Recipe {
   std::vector<std::string> signatures_;
   std::vector<std::vector<std::filesystem::path>> luggage_;
   std::vector<std::map<std::string, std::string>> uses_;
-  std::vector<bool> at_home_;
 };
 
 }  // namespace gantry

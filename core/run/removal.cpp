@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/model/workflow.h"
 #include "core/run/control.h"
 #include "core/run/lock.h"
 #include "core/run/results.h"
@@ -13,10 +14,6 @@
 namespace gantry {
 namespace {
 namespace fs = std::filesystem;
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 /// Where `path` itself is, which may be a link.
 fs::path place_of(const fs::path& path) {

@@ -8,6 +8,7 @@
 #include "core/run/corrections.h"
 #include "core/run/identity.h"
 #include "core/run/makers.h"
+#include "core/run/other_results.h"
 #include "core/run/provenance.h"
 #include "core/run/review.h"
 #include "core/run/volumes.h"
@@ -89,7 +90,7 @@ std::string hash_products(const Stage& stage, const fs::path& folder, ScanFiles:
 /// Only results with volumes are reviewed and corrected, and so have a second writer.
 Descriptor take_turn(const Recipe& recipe, const Results& results) {
   const bool may_be_reviewed =
-      recipe.makes_volumes() || fs::exists(results.folder() / kVolumesOutput);
+      recipe.makes_volumes() || fs::exists(results.folder() / kVolumesFile);
   return may_be_reviewed ? results.lock() : Descriptor();
 }
 
@@ -136,6 +137,7 @@ void ScanFiles::begin(const std::vector<bool>& missing) const {
   }
   Marks marks = results_.marks();
   withdraw_provenance(marks);
+  withdraw_stale_cortex(recipe_, missing, results_, marks);
   Marks changes;
   const auto set = [&](const std::string& key, const std::string& value) {
     if (marks[key] != value) changes[key] = value;
@@ -182,14 +184,7 @@ std::vector<ScanFiles::Shown> ScanFiles::prepare(int stage, const fs::path& fold
       std::ranges::any_of(recipe_.stage(stage).outputs, is_derived) && is_correction(kLabelsFile)) {
     copy_tree(results_.folder() / kLabelsFile, folder / kCorrectionFile, false);
   }
-  // A report that is made again keeps its page on the cortex.
-  if (makes_report(recipe_.stage(stage)) && !fs::exists(folder / kCortexFile) &&
-      fs::exists(results_.folder() / kCortexFile)) {
-    for (const fs::path& file : {fs::path("surf"), fs::path("label"), fs::path(kCortexFile)}) {
-      if (fs::exists(results_.folder() / file) && !fs::exists(folder / file))
-        copy_tree(results_.folder() / file, place_for(file), false);
-    }
-  }
+  if (makes_report(recipe_.stage(stage))) show_cortex(results_, folder);
   return shown;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/run/corrections.h"
 #include "core/run/makers.h"
+#include "core/run/other_results.h"
 #include "core/run/review.h"
 #include "core/run/scan_files.h"
 #include "core/run/volumes.h"
@@ -25,8 +26,7 @@ std::vector<bool> ScanFiles::missing_stages() const {
       for (const int parent : recipe_.stage(i).after) feeds_missing[parent] = true;
     }
   };
-  const Workflow& workflow = recipe_.workflow();
-  const auto has = [&](std::string_view file) { return fs::exists(results_.folder() / file); };
+
   const bool is_unmeasured = Corrections(results_).is_unmeasured();
   for (int i = 0; i < count; ++i) {
     const std::string& signature = recipe_.signature(i);
@@ -36,21 +36,12 @@ std::vector<bool> ScanFiles::missing_stages() const {
     };
     missing[i] = marks[stage_mark(recipe_.stage(i).name)] != signature ||
                  std::ranges::any_of(recipe_.stage(i).outputs, is_gone);
-    // A report with the cortex has all that one without it would.
-    if (makes_report(recipe_.stage(i)) && maker_of(workflow, kCortexFile) < 0 && !is_unmeasured &&
-        !marks[stage_mark(recipe_.stage(i).name)].empty() && has(kCortexFile) && has(kReportFile) &&
+    if (!is_unmeasured && has_fuller_report(recipe_, i, results_, marks) &&
         std::count(missing.begin(), missing.begin() + i, true) == 0) {
       missing[i] = false;
     }
   }
-  if (const int collector = maker_of(workflow, "mri");
-      collector >= 0 && missing[collector] && !marks[file_mark("mri")].empty() &&
-      has(kReconAllLog) && !marks[stage_mark(recipe_.stage(collector).name)].empty()) {
-    throw Error(
-        "`{}` is a finished FreeSurfer subject, and running it again would replace it and "
-        "any edits. Delete it first, or give another folder.",
-        results_.folder().string());
-  }
+  check_subject(recipe_, missing, results_, marks);
   // The report must not go on showing a verdict that is void.
   if (voids_verdict(missing)) {
     for (int i = 0; i < count; ++i) missing[i] = missing[i] || makes_report(recipe_.stage(i));
@@ -95,7 +86,7 @@ bool ScanFiles::earlier_results_stand() const {
   for (int i = 0; i < recipe_.stage_count(); ++i) {
     for (const fs::path& file : recipe_.stage(i).outputs) {
       const bool is_current = marks[file_mark(file)] == recipe_.signature(i);
-      if (recipe_.stage(i).is_builtin() ? !is_current : file == kVolumesOutput) return false;
+      if (recipe_.stage(i).is_builtin() ? !is_current : file == kVolumesFile) return false;
     }
   }
   return true;

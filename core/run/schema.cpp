@@ -118,6 +118,16 @@ CREATE INDEX messages_of_run ON messages (run);
 ALTER TABLE attempts ADD core INTEGER;
 ALTER TABLE node_gpus ADD installed INTEGER;
 ALTER TABLE node_gpus ADD is_spare INTEGER;
+)", R"(
+ALTER TABLE markers ADD node TEXT;
+ALTER TABLE markers ADD state INTEGER;
+ALTER TABLE markers ADD is_cut INTEGER;
+UPDATE markers SET is_cut = text LIKE '% left out', state = 1;
+WITH endings (words, state) AS (
+  VALUES (' joined', 1), (' is back', 1), (' is drained', 2), (' went silent', 3), (' left', 4),
+         (' fails', 4))
+UPDATE markers SET node = substr(text, 1, length(text) - length(words)), state = endings.state
+  FROM endings WHERE text LIKE '%' || words;
 )"};
 
 }  // namespace

@@ -248,7 +248,9 @@ Duration Store::last_end(RunId run) {
 }
 
 void Store::add_marker(RunId run, const Marker& marker) {
-  database_.query("INSERT INTO markers VALUES (?, ?, ?)", {run, marker.time.count(), marker.text});
+  database_.query("INSERT INTO markers VALUES (?, ?, ?, ?, ?, ?)",
+                  {run, marker.time.count(), marker.text, marker.node, code_of(marker.state),
+                   code_of(marker.is_cut)});
 }
 
 void Store::add_transfer(RunId run, const Transfer& transfer) {
@@ -275,9 +277,11 @@ std::vector<std::string> Store::machines_of(std::int64_t instance) {
 
 Timeline Store::timeline(RunId run) {
   Timeline timeline;
-  for (Row& row :
-       database_.query("SELECT time, text FROM markers WHERE run = ? ORDER BY time", {run})) {
-    timeline.markers.push_back({Duration(row.number()), row.text()});
+  for (Row& row : database_.query(
+           "SELECT time, text, node, state, is_cut FROM markers WHERE run = ? ORDER BY time",
+           {run})) {
+    timeline.markers.push_back({Duration(row.number()), row.text(), row.text(),
+                                static_cast<NodeState>(row.number()), row.number() != 0});
   }
   for (Row& row : database_.query("SELECT link, source, target, bytes, started, ended FROM "
                                   "transfers WHERE run = ? ORDER BY started",

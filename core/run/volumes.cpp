@@ -7,7 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "core/base/cortex_files.h"
+#include "core/base/result_files.h"
 #include "core/model/csv.h"
 #include "core/run/corrections.h"
 #include "core/run/identity.h"
@@ -69,7 +69,7 @@ void read_row(const fs::path& folder, VolumesRow& row) {
 std::optional<VolumesRow> read_volumes_row(const fs::path& results) {
   Marks marks = Results(results).marks();
   if (marks[kVolumesMark].empty()) return {};
-  if (marks[kCorrectionMark].empty() && !fs::exists(results / kVolumesOutput)) return {};
+  if (marks[kCorrectionMark].empty() && !fs::exists(results / kVolumesFile)) return {};
   VolumesRow row;
   row.id = results.filename();
   row.source = marks[kSourceMark];

@@ -13,9 +13,6 @@
 
 namespace gantry {
 
-/// The output from which a scan's row is made.
-inline const std::filesystem::path kVolumesOutput = kVolumesFile;
-
 struct VolumesRow {
   std::string id, source, content, remarks;
   std::vector<std::string> flags, flag_messages;

@@ -16,11 +16,6 @@ namespace {
 /// Scans that come as urgent count down from here, and hurried ones count up.
 constexpr std::int64_t kFirstUrgency = std::int64_t{1} << 40;
 
-Amounts negated(const Amounts& amounts) {
-  Amounts negative;
-  return negative -= amounts;
-}
-
 }  // namespace
 
 struct Scheduler::Parts {
@@ -35,7 +30,6 @@ struct Scheduler::Parts {
   std::map<TaskKey, Running> twins;
   std::map<RunId, Run> runs;
   std::int64_t least_urgency = kFirstUrgency, most_urgency = kFirstUrgency;
-  int asking = 0;  ///< Running tasks that wait for what they gave back.
   Duration decided{};
   std::int64_t decisions = 0;
 
@@ -60,27 +54,16 @@ struct Scheduler::Parts {
     }
   }
 
-  void take(const TaskKey& task, Running& running, const Amounts& amounts) {
+  void give_back(const TaskKey& task, Running& running) {
+    Amounts returned;
+    returned -= std::exchange(running.grant.amounts, {});
     floor.ledger.take(runs.at(task.run).state.sites[running.grant.node], running.grant.gpu,
-                      amounts);
-    running.grant.amounts += amounts;
+                      returned);
   }
 
   void release(const TaskKey& task, Running& running) {
-    take(task, running, negated(running.grant.amounts));
+    give_back(task, running);
     --runs.at(task.run).state.sites[running.grant.node].running[running.kind];
-  }
-
-  void resume_tasks(std::vector<Placement>& placements) {
-    for (auto& [task, running] : floor.running) {
-      const RunState& run = runs.at(task.run).state;
-      const Grant rest{running.given_back, running.grant.gpu, running.grant.node};
-      if (!running.asks_again || !View(floor, run, decided).has_room(rest)) continue;
-      take(task, running, std::exchange(running.given_back, {}));
-      running.asks_again = false;
-      --asking;
-      placements.push_back({task, running.grant, run.scan(task.scan).way, false, true});
-    }
   }
 
   /// The most urgent first, then those that hold the fewest cores, and then by turns.
@@ -190,7 +173,6 @@ void Scheduler::set_outside_load(const std::string& node, const std::string& gpu
 std::vector<Placement> Scheduler::decide(Duration now) {
   parts_->decided = now;
   std::vector<Placement> placements;
-  if (parts_->asking > 0) parts_->resume_tasks(placements);
   bool has_claims = false;
   for (Parts::Run* run : parts_->runs_in_turn()) {
     const std::size_t before = placements.size();
@@ -258,7 +240,6 @@ void Scheduler::finish(const TaskKey& task, Ending ending, Duration now) {
   Running running = parts_->floor.running.extract(task).mapped();
   auto& [state, agenda, served, textbook] = parts_->runs.at(task.run);
   parts_->release(task, running);
-  parts_->asking -= running.asks_again ? 1 : 0;
   --state.running;
   if (ending == Ending::kDone) {
     state.note_time(task, running.grant.node, running.estimated, now - running.start);
@@ -278,17 +259,9 @@ void Scheduler::revive(ScanKey scan) {
   }
 }
 
-void Scheduler::give_back(const TaskKey& task, Column column) {
-  Running& running = parts_->floor.running.at(task);
-  Amounts returned;
-  returned[column] = running.grant.amounts[column];
-  running.given_back += returned;
-  parts_->take(task, running, negated(returned));
+void Scheduler::give_back(const TaskKey& task) {
+  parts_->give_back(task, parts_->floor.running.at(task));
   parts_->runs.at(task.run).agenda.leave_times();
-}
-
-void Scheduler::ask_again(const TaskKey& task) {
-  parts_->asking += std::exchange(parts_->floor.running.at(task).asks_again, true) ? 0 : 1;
 }
 
 std::optional<Study> Scheduler::wanted_study(Duration now) {

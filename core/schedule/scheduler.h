@@ -37,10 +37,8 @@ struct Choice {
 
 struct Placement {
   TaskKey task;
-  Grant grant;              ///< All that the task now holds.
-  int way = 0;              ///< Into its scan's `ways`.
-  bool opens_scan = false;  ///< No task of the scan has started since the scan was added.
-  bool resumes = false;     ///< It answers `ask_again`.
+  Grant grant;  ///< All that the task now holds.
+  int way = 0;  ///< Into its scan's `ways`.
   Choice choice{};
 };
 
@@ -160,9 +158,8 @@ class Scheduler {
   void finish(const TaskKey& task, Ending ending, Duration now);
   /// Makes the scan's failed tasks ready again.
   void revive(ScanKey scan);
-  /// The running task goes on without its amount of `column`, until `ask_again` is answered.
-  void give_back(const TaskKey& task, Column column);
-  void ask_again(const TaskKey& task);
+  /// The running task goes on, and holds nothing any more.
+  void give_back(const TaskKey& task);
 
   /// Empty unless a run under `auto` has tasks with no plan, or has drifted from its plan. Each
   /// study is handed out once. Until one is adopted, tasks go in the order of a priority rule.

@@ -232,7 +232,7 @@ Running occupy(Floor& floor, RunState& run, const TaskKey& task, const Grant& gr
 
 void Round::start(const TaskKey& task, const Grant& grant, const Choice& choice) {
   const ScanRecord& scan = run.scan(task.scan);
-  placements_.push_back({task, grant, scan.way, !scan.has_begun, false, choice});
+  placements_.push_back({task, grant, scan.way, choice});
   floor_.running[task] = occupy(floor_, run_, task, grant, now);
   ++run_.running;
   run_.set_state(task, TaskState::kRunning, grant.node);

@@ -16,8 +16,6 @@ struct Running {
   int kind = 0;
   int threads = 1;  ///< As in `Timing::with`.
   Duration start{}, estimated{}, expected{};
-  Amounts given_back{};
-  bool asks_again = false;
 
   /// A task that is overdue is taken to need as long again as it is late.
   Duration left(Duration now) const { return std::chrono::abs(start + expected - now); }

@@ -100,7 +100,7 @@ std::vector<bool> Simulation::done(int scan) const {
 void Simulation::handle(const Event& event) {
   const auto subject = static_cast<int>(event.subject);
   if (event.kind == Event::kTaskEnd) {
-    NodeState& node = nodes_[subject];
+    SimulatedNode& node = nodes_[subject];
     node.next_end = {};
     for (auto next = node.model.next_end(); next && next->first <= now_;
          next = node.model.next_end()) {
@@ -127,7 +127,8 @@ void Simulation::set_down(int node, bool is_down) {
   if (is_down ? outages++ > 0 : --outages > 0) return;
   const std::string& name = world_->scenario().nodes[node].name;
   scheduler_.set_down(name, is_down);
-  timeline_.markers.push_back({now_, name + (is_down ? " fails" : " returns")});
+  timeline_.markers.push_back({now_, name + (is_down ? " fails" : " returns"), name,
+                               is_down ? NodeState::kGone : NodeState::kUp});
   if (!is_down) return;
   std::erase_if(arriving_, [&](const auto& entry) {
     if (entry.second.node != node) return false;
@@ -144,7 +145,7 @@ void Simulation::set_down(int node, bool is_down) {
 }
 
 void Simulation::launch(const Placement& placement) {
-  const auto& [task, grant, way, opens_scan, resumes, choice] = placement;
+  const auto& [task, grant, way, choice] = placement;
   const Node& node = world_->scenario().nodes[grant.node];
   const Gpu* gpu = grant.gpu ? &node.gpus[*grant.gpu] : nullptr;
   const Work& work = *ways_[task.scan][way];
@@ -197,7 +198,7 @@ void Simulation::fetch(Id id, const Copy& copy, int source, Bytes size) {
 // Where memory runs out, those who took more than they reserved fail first, and else the newcomer.
 void Simulation::compute(Id id) {
   Attempt& attempt = attempts_.at(id);
-  NodeState& node = nodes_[attempt.node];
+  SimulatedNode& node = nodes_[attempt.node];
   attempt.began = now_;
   fetching_time_ += now_ - timeline_.spans[id].start;
   const auto overruns = [&](Id other, Column column) {
@@ -283,7 +284,7 @@ Scheduler::Ending Simulation::ending_of(const Attempt& attempt) {
 
 void Simulation::retime() {
   for (const int index : std::exchange(changed_nodes_, {})) {
-    NodeState& node = nodes_[index];
+    SimulatedNode& node = nodes_[index];
     if (node.next_end) events_.erase({*node.next_end, Event::kTaskEnd, index});
     node.model.settle(now_);
     const auto next = node.model.next_end();

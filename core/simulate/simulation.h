@@ -68,7 +68,7 @@ class Simulation {
     int node = -1;  ///< Where it was done.
     int failures = 0;
   };
-  struct NodeState {
+  struct SimulatedNode {
     NodeModel model;
     int outages = 0;
     std::optional<Duration> next_end{};  ///< As in `events_`.
@@ -108,7 +108,7 @@ class Simulation {
   Timeline timeline_;
   Duration now_{}, fetching_time_{};
   std::set<Event> events_;
-  std::vector<NodeState> nodes_;
+  std::vector<SimulatedNode> nodes_;
   std::set<int> changed_nodes_;
   std::vector<std::vector<TaskState>> tasks_;  ///< Of each scan that has arrived.
   std::vector<Ways> ways_;                     ///< Of each scan that the scheduler holds.

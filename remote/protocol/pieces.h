@@ -8,7 +8,7 @@
 
 #include "core/base/bytes.h"
 #include "core/base/descriptor.h"
-#include "core/run/hasher.h"
+#include "core/run/identity.h"
 
 namespace gantry::remote {
 

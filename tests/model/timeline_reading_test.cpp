@@ -89,7 +89,7 @@ TEST_F(TimelineFile, WhatIsWrittenIsReadBack) {
                      {1s, {9}},
                      {{2s, {500ms, {9}, Bytes{4}}}}}};
   timeline.transfers = {{"wire", "local", "far", {1000}, 0s, 1s}};
-  timeline.markers = {{2s, "far is lost"}};
+  timeline.markers = {{2s, "far is lost", "far", NodeState::kGone}, {.time = 3s, .is_cut = true}};
   timeline.is_prediction = true;
   write("t.json", "\xEF\xBB\xBF" + to_json(timeline));
   const Timeline read = read_timeline(folder / "t.json");
@@ -98,6 +98,10 @@ TEST_F(TimelineFile, WhatIsWrittenIsReadBack) {
   EXPECT_EQ(read.nodes.at(0).gpus.at(0).memory.count, 50);
   EXPECT_EQ(read.transfers.at(0).bytes.count, 1000);
   EXPECT_EQ(read.markers.at(0).text, "far is lost");
+  EXPECT_EQ(read.markers.at(0).node, "far");
+  EXPECT_EQ(read.markers.at(0).state, NodeState::kGone);
+  EXPECT_FALSE(read.markers.at(0).is_cut);
+  EXPECT_TRUE(read.markers.at(1).is_cut);
   EXPECT_TRUE(read.is_prediction);
 }
 

@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using namespace views;
 using namespace ::testing;
-using State = MachineStatus::State;
+using State = NodeState;
 
 RunMap map_of(Timeline timeline, const std::optional<std::vector<MachineStatus>>& live = {}) {
   return {std::make_shared<const Timeline>(std::move(timeline)), {{1, "Ada"}}, live};
@@ -57,11 +57,11 @@ TEST(RunMap, ThePresentOfALiveRunHasItsRunningTasksAndItsMachinesStates) {
 
 TEST(RunMap, APastRunsMarkersTellEachMachinesState) {
   Timeline timeline = remote_timeline();
-  timeline.markers = {{1s, "gpu1 joined"},
-                      {3s, "gpu1 went silent"},
-                      {4s, "gpu1 is back"},
-                      {5s, "New table"},
-                      {9s, "gpu1 left"}};
+  timeline.markers = {{1s, "came", "gpu1", State::kUp},
+                      {3s, "went quiet", "gpu1", State::kSilent},
+                      {4s, "answers", "gpu1", State::kUp},
+                      {5s, "gpu1 left"},
+                      {9s, "went", "gpu1", State::kGone}};
   const RunMap map = map_of(timeline);
   for (const auto [time, state] : {std::pair{0s, State::kConnecting},
                                    {1s, State::kUp},

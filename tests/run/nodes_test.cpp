@@ -199,6 +199,22 @@ TEST_F(Nodes, ADrainedNodeEndsItsTaskAndHandsItsFilesOn) {
                                       "last local done"));
 }
 
+TEST_F(Nodes, TheTimelineTellsThatADrainedNodeTakesTasksAgain) {
+  settings.nodes = {"one"};
+  one->before_task = [&](const RemoteTask& task, auto&) {
+    if (task.action.stage != "a") return;
+    use("two", true);
+    use("one", false);
+    use("one", true);
+  };
+  EXPECT_EQ(run({"Lovelace.txt"}).done, 1);
+  std::vector<NodeState> states;
+  for (const Marker& marker : timeline().markers) {
+    if (marker.node == "one") states.push_back(marker.state);
+  }
+  EXPECT_THAT(states, ElementsAre(NodeState::kUp, NodeState::kDraining, NodeState::kUp));
+}
+
 TEST_F(Nodes, AReplyCannotWriteOutsideTheTasksOwnFiles) {
   std::vector<std::string> names{"y/../../../escaped", (folder / "escaped").string(), "escaped"};
   one->before_reply = [&](RemoteResult& reply) {

@@ -65,6 +65,19 @@ TEST_F(StateFolder, EachStoredDatabaseIsBroughtToTheSchemaOfANewOne) {
   }
 }
 
+TEST_F(StateFolder, MarkersThatWereOnlyWordsGainTheirNodesAndStates) {
+  write("home/gantry.db", "");
+  const Home state(folder / "home");
+  Database(state.database())
+      .run_script(read_text(GANTRY_FIXTURES "/schema-6.sql") +
+                  "INSERT INTO markers VALUES (1, 1, 'far/7 went silent'), (1, 2, 'New table');");
+  const std::vector<Marker> markers = Store(state).timeline(1).markers;
+  ASSERT_EQ(markers.size(), 2);
+  EXPECT_EQ(markers[0].node, "far/7");
+  EXPECT_EQ(markers[0].state, NodeState::kSilent);
+  EXPECT_EQ(markers[1].node, "");
+}
+
 TEST_F(StateFolder, OnlyItsOwnerCanReadAnyOfIt) {
   write("a", "1");
   workflow = shell_stage("keeps", "echo > d/x; echo words", "intermediates = ['d/x']") +

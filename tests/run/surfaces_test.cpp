@@ -28,5 +28,42 @@ outputs = ["stats/cortex.json"]
   EXPECT_THAT(read("out/volumes.csv"), HasSubstr("4242"));
 }
 
+struct VolumesAfterSurfaces : Rig {
+  VolumesAfterSurfaces() {
+    write("ada", "4242 calm");
+    workflow +=
+        "[[stage]]\nname = 'cortex'\nbuiltin = 'cortex'\nafter = ['read']\n"
+        "outputs = ['surf', 'stats/cortex.json']";
+    run({"ada"});
+    workflow = kBuiltinWorkflow;
+  }
+
+  void expect_cortex(bool is_there) {
+    EXPECT_EQ(run({"ada"}).done, 1);
+    EXPECT_THAT(tasks(), ::testing::Contains("ada measure"));
+    EXPECT_THAT(read("out/volumes.csv"), HasSubstr("4242"));
+    EXPECT_EQ(read("out/volumes.csv").find("2.718") != std::string::npos, is_there);
+    EXPECT_EQ(exists(folder / "out/ada/surf"), is_there);
+  }
+};
+
+TEST_F(VolumesAfterSurfaces, ThatAreMadeAsBeforeKeepTheThickness) {
+  remove(folder / "out/ada/stats/volumes.json");
+  expect_cortex(true);
+}
+
+TEST_F(VolumesAfterSurfaces, FromOtherStagesTakeTheOldThicknessAway) {
+  const std::string_view old = "builtin = \"read\"";
+  workflow.insert(workflow.find(old), "reads = []\n");
+  expect_cortex(false);
+}
+
+TEST_F(VolumesAfterSurfaces, FromAnotherBackEndTakeTheOldThicknessAway) {
+  remove(folder / "out/ada/report.txt");
+  machine.gpus = {{"GPU-a", "A", mebibytes(100)}};
+  settings.uses_cuda = true;
+  expect_cortex(false);
+}
+
 }  // namespace
 }  // namespace gantry::testing

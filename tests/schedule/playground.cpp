@@ -52,7 +52,6 @@ std::vector<Placement> Playground::start() {
   }
   std::vector<Placement> placements = scheduler.decide(now);
   for (const Placement& placement : placements) {
-    if (placement.resumes) continue;
     const Step& step = ways[placement.task.scan_key()][placement.way]->steps[placement.task.stage];
     const Duration time = step.timing.with(placement.grant.threads(), 0);
     running.push_back(

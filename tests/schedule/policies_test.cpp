@@ -186,16 +186,14 @@ TEST(Policy, PausedScansWaitAndHurriedOnesGoFirst) {
   }
 }
 
-TEST(Policy, ARunningTaskCanGiveBackAndAskAgain) {
+TEST(Policy, WhatARunningTaskGivesBackIsFreedOnlyOnce) {
   const Demand all = share_of(Column::kCpu, 100);
-  auto ground = with_tasks(Policy::kInterWorkflow, {all, all});
+  auto ground = with_tasks(Policy::kInterWorkflow, {all, all, all});
   EXPECT_THAT(start(ground, scan_of), ElementsAre(0));
-  ground.scheduler.give_back({0, 1, 0}, Column::kCpu);
+  ground.scheduler.give_back({0, 1, 0});
   EXPECT_THAT(start(ground, scan_of), ElementsAre(1));
-  ground.scheduler.ask_again({0, 1, 0});
+  ground.scheduler.finish({0, 1, 0}, Scheduler::Ending::kDone, {});
   EXPECT_THAT(start(ground, scan_of), IsEmpty());
-  ground.scheduler.finish({1, 1, 0}, Scheduler::Ending::kDone, {});
-  EXPECT_THAT(start(ground, threads_of), ElementsAre(4));
 }
 
 TEST(Outlook, MeasurementsCorrectTheTimeLeft) {

@@ -44,8 +44,8 @@ void fill(const Home& home, const fs::path& output, int count) {
         const Results results(output / id);
         results.claim(id, scan.source);
         results.mark({{kVolumesMark, "valid"}});
-        fs::create_directories((output / id / kVolumesOutput).parent_path());
-        std::ofstream(output / id / kVolumesOutput) << R"({"volumes_mm3": {"Brain": 1}})";
+        fs::create_directories((output / id / kVolumesFile).parent_path());
+        std::ofstream(output / id / kVolumesFile) << R"({"volumes_mm3": {"Brain": 1}})";
       }
       store.put_scan(run, scan);
     }

@@ -12,7 +12,7 @@
 namespace gantry::views {
 namespace {
 
-using State = MachineStatus::State;
+using State = NodeState;
 
 constexpr double kPadding = 8, kNodeLine = 18, kDeviceRow = 28, kThinnestRow = 5,
                  kNarrowestNamed = 56, kDeviceName = 42;

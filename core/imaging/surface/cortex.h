@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/cortex_files.h"
+#include "core/base/result_files.h"
 #include "core/imaging/surface/mesh.h"
 #include "core/imaging/surface/parcels.h"
 

@@ -16,10 +16,6 @@ namespace {
 constexpr std::size_t kMostEntries = 200'000;
 constexpr auto kStage = "compute";
 
-Duration duration_of(double seconds) {
-  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
-}
-
 std::string rank_name(int rank) { return fmt::format("rank-{}", rank); }
 
 /// A rank computes for as long as it held a core, so a replay gives each rank a core of its own.
@@ -47,16 +43,10 @@ Trace trace_of_ranks(const Timeline& timeline, const std::string& name) {
   for (int rank = 0; rank < timeline.ranks; ++rank) compute_until(rank, Duration::max());
   Trace trace = std::move(builder).finish();
   trace.remarks.emplace_back("Collectives count as the messages that they were made of.");
-  for (const Marker& marker : timeline.markers) {
-    if (marker.text.ends_with("left out")) trace.lacks.push_back(marker.text + '.');
-  }
   return trace;
 }
 
-}  // namespace
-
-Trace trace_of(const Timeline& timeline, const std::string& name) {
-  if (timeline.ranks > 0) return trace_of_ranks(timeline, name);
+Trace trace_of_nodes(const Timeline& timeline, const std::string& name) {
   if (timeline.transfers.empty()) {
     throw Error("{} has no transfers between nodes, so there is no traffic to analyse.", name);
   }
@@ -94,12 +84,23 @@ Trace trace_of(const Timeline& timeline, const std::string& name) {
   return trace;
 }
 
+}  // namespace
+
+Trace trace_of(const Timeline& timeline, const std::string& name) {
+  Trace trace =
+      timeline.ranks > 0 ? trace_of_ranks(timeline, name) : trace_of_nodes(timeline, name);
+  for (const Marker& marker : timeline.markers) {
+    if (marker.is_cut) trace.lacks.push_back(marker.text + '.');
+  }
+  return trace;
+}
+
 void TimelineMaker::computed(int record, double from, double to) {
-  if (duration_of(to) == duration_of(from) || !has_room(from)) return;
+  if (from_seconds(to) == from_seconds(from) || !has_room(from)) return;
   const int rank = trace_.records[record].rank;
   Span span{record, rank, kStage, rank_name(rank)};
-  span.start = duration_of(from);
-  span.end = duration_of(to);
+  span.start = from_seconds(from);
+  span.end = from_seconds(to);
   span.outcome = Outcome::kDone;
   span.reserved[Column::kCpu] = kWhole;
   timeline_.spans.push_back(std::move(span));
@@ -111,14 +112,15 @@ void TimelineMaker::delivered(const Delivery& delivery) {
                                  rank_name(delivery.from),
                                  rank_name(delivery.to),
                                  {delivery.bytes},
-                                 duration_of(delivery.start),
-                                 duration_of(delivery.end)});
+                                 from_seconds(delivery.start),
+                                 from_seconds(delivery.end)});
 }
 
 bool TimelineMaker::has_room(double time) {
   if (timeline_.spans.size() + timeline_.transfers.size() < kMostEntries) return true;
   if (timeline_.markers.empty()) {
-    timeline_.markers.push_back({duration_of(time), "The rest of the trace is left out"});
+    timeline_.markers.push_back(
+        {.time = from_seconds(time), .text = "The rest of the trace is left out", .is_cut = true});
   }
   return false;
 }

@@ -1,7 +1,5 @@
-#include <fcntl.h>
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <cmath>
 
@@ -88,15 +86,9 @@ void write_vef(const Trace& trace, const std::filesystem::path& path) {
   if (exists(target) && !is_regular_file(target)) {
     throw Error("`{}` is not a regular file.", path.string());
   }
-  const auto partial = target.parent_path() / (".gantry-new-" + target.filename().string());
-  try {
-    const Descriptor file = open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+  replace_file(target, [&](const Descriptor& file) {
     to_vef(trace, [&](std::string_view piece) { write_all(file, piece, path); });
-    rename(partial, target);
-  } catch (...) {
-    unlink(partial.c_str());
-    throw;
-  }
+  });
 }
 
 }  // namespace gantry::network

@@ -106,7 +106,7 @@ void Coordinator::lose(int node) {
                                   rank, kMostLosses));
     }
   }
-  journal_.mark(now(), name + " fails");
+  journal_.mark({now(), name + " fails", name, NodeState::kGone});
   if (running > 0)
     job_.tell(fmt::format("{} of {} will run again.", counted(running, "rank"), name));
 }

@@ -86,10 +86,6 @@ void Journal::note_received(const Envelope& envelope, Duration time) {
   }
 }
 
-void Journal::mark(Duration time, std::string text) {
-  new_.markers.push_back({time, std::move(text)});
-}
-
 Timeline Journal::take(Duration now) {
   new_.ranks = ranks_.size();
   if (std::exchange(told_live_, most_live_) != most_live_)
@@ -116,7 +112,9 @@ Duration Journal::in_order(int rank, Duration time) {
 }
 
 bool Journal::has_room(std::size_t& count, Duration time, std::string_view what) {
-  if (count == kMostRecords) mark(time, fmt::format("Later {} are left out", what));
+  if (count == kMostRecords) {
+    mark({.time = time, .text = fmt::format("Later {} are left out", what), .is_cut = true});
+  }
   return ++count <= kMostRecords;
 }
 

@@ -29,7 +29,7 @@ class Journal {
                  Duration cpu);
   void note_sent(const Envelope& envelope, Duration time);
   void note_received(const Envelope& envelope, Duration time);
-  void mark(Duration time, std::string text);
+  void mark(Marker marker) { new_.markers.push_back(std::move(marker)); }
 
   bool is_live(int rank) const { return ranks_[rank].is_live; }
   /// What is new since the last call.

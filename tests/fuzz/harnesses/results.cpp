@@ -1,8 +1,8 @@
 // What Gantry wrote, and reads again after people and their tools have had it.
 #include "core/run/results.h"
 
-#include "core/base/cortex_files.h"
 #include "core/base/descriptor.h"
+#include "core/base/result_files.h"
 #include "core/imaging/formats/binary.h"
 #include "core/imaging/report/statistics_files.h"
 #include "core/imaging/structures.h"

@@ -39,6 +39,9 @@ void run(const WorkerTask& task) {
     if (word == "crash") std::raise(SIGKILL);
     std::ofstream(task.folder / "stats/volumes.json") << fmt::format(
         R"({{"flags": [{{"name": "tiny"}}], "volumes_mm3": {{"Z": {}, "A": null}}}})", volume);
+  } else if (task.stage == "cortex") {
+    std::ofstream(task.folder / "stats/cortex.json") << R"({"figures": {"lh_thickness": 2.718}})";
+    std::filesystem::create_directory(task.folder / "surf");
   } else if (task.stage == "check") {
     if (std::filesystem::exists(task.input.string() + ".rejected")) {
       throw Error("The scan is not a head.");

@@ -34,10 +34,6 @@ struct Chart {
   double seconds = 0;  ///< Of all bars, on an axis of time.
 };
 
-inline Duration from_seconds(double seconds) {
-  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
-}
-
 /// A moment of something that lasts `seconds`, as exactly as a chart of it shows.
 std::string format_time(double time, double seconds);
 

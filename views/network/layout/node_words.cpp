@@ -16,7 +16,7 @@
 namespace gantry::views {
 namespace {
 
-using State = MachineStatus::State;
+using State = NodeState;
 
 std::string gpus_of(const Node& node) {
   std::map<std::string, int> kinds;

@@ -19,18 +19,6 @@ constexpr Duration kLiveLag = std::chrono::milliseconds(500);
 /// A file may name any GPU.
 constexpr int kMostGpus = 64;
 
-using State = MachineStatus::State;
-
-/// What follows a machine's name in the markers of the engine, and of the simulator.
-constexpr auto kNews =
-    std::to_array<std::pair<std::string_view, State>>({{" joined", State::kUp},
-                                                       {" is back", State::kUp},
-                                                       {" went silent", State::kSilent},
-                                                       {" is drained", State::kDraining},
-                                                       {" left", State::kGone},
-                                                       {" returns", State::kUp},
-                                                       {" fails", State::kGone}});
-
 double share_of(const Span& span, const Node& node) {
   constexpr double kLeast = 0.05;
   if (!span.gpu) {
@@ -104,15 +92,14 @@ void RunMap::add_machines(const std::vector<MachineStatus>& live) {
     end_ = std::max(end_, span.end);
   }
 
-  for (const auto& [time, text] : timeline_->markers) {
-    for (const auto& [ending, state] : kNews) {
-      if (!text.ends_with(ending)) continue;
-      const auto known = indices.find(text.substr(0, text.size() - ending.size()));
-      if (known == indices.end()) continue;
-      auto& states = machines_[known->second].states;
-      if (states.empty() && ending == kNews[0].first) states[Duration::min()] = State::kConnecting;
-      states[time] = state;
+  for (const Marker& marker : timeline_->markers) {
+    const auto known = indices.find(marker.node);
+    if (known == indices.end()) continue;
+    auto& states = machines_[known->second].states;
+    if (states.empty() && known->second > 0 && marker.state == NodeState::kUp) {
+      states[Duration::min()] = NodeState::kConnecting;
     }
+    states[marker.time] = marker.state;
   }
 
   std::map<int, std::vector<const Transfer*>> inward, outward;
@@ -148,9 +135,10 @@ void RunMap::chart_traffic() {
               .series = {{"Traffic", std::move(bits)}},
               .format = [](double value) { return format_rate(value / 8); }};
   traffic_.set_times(to_seconds(length) / kTrafficBars);
-  for (const auto& [time, text] : timeline_->markers) {
-    if (time <= length)
-      traffic_.marks.push_back({to_seconds(time) / traffic_.seconds * kTrafficBars, text});
+  for (const Marker& marker : timeline_->markers) {
+    if (marker.time > length) continue;
+    traffic_.marks.push_back(
+        {to_seconds(marker.time) / traffic_.seconds * kTrafficBars, marker.text});
   }
 }
 
@@ -266,7 +254,7 @@ Facts RunMap::facts(int index, Duration time) const {
   return facts;
 }
 
-const char* word_for(State state) {
+const char* word_for(NodeState state) {
   constexpr std::array kWords{"connecting", "connected", "draining", "not answering", "gone"};
   return kWords.at(static_cast<std::size_t>(state));
 }

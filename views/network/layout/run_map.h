@@ -18,9 +18,9 @@ struct Activity {
     double share;  ///< Of its device. Those of one device add up to at most 1.
   };
 
-  std::vector<std::vector<Task>> devices;       ///< The cores, and then each GPU.
-  double inward = 0, outward = 0;               ///< Bytes per second.
-  std::optional<MachineStatus::State> state{};  ///< Empty where the run does not tell.
+  std::vector<std::vector<Task>> devices;  ///< The cores, and then each GPU.
+  double inward = 0, outward = 0;          ///< Bytes per second.
+  std::optional<NodeState> state{};        ///< Empty where the run does not tell.
 };
 
 class RunMap {
@@ -31,8 +31,8 @@ class RunMap {
     std::vector<Duration> reach{};  ///< The latest end of the spans up to each.
     Steps inward{}, outward{};
     Bytes received{}, sent{};
-    std::map<Duration, MachineStatus::State> states{};  ///< From each time on.
-    std::optional<MachineStatus::State> state{};        ///< In the present of a live run.
+    std::map<Duration, NodeState> states{};  ///< From each time on.
+    std::optional<NodeState> state{};        ///< In the present of a live run.
   };
 
   /// `live` are a live run's other machines.
@@ -71,6 +71,6 @@ class RunMap {
 };
 
 /// "connected", "not answering"
-const char* word_for(MachineStatus::State state);
+const char* word_for(NodeState state);
 
 }  // namespace gantry::views
