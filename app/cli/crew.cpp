@@ -69,8 +69,10 @@ bool Crew::is_gathering() const {
 }
 
 void Crew::add_transfers(Timeline& timeline, Moment now) {
-  for (Seat& seat : seats_)
-    host::add_transfers(timeline, lease_, seat.meter.take(seat.machine, now));
+  for (Seat& seat : seats_) {
+    for (const Crossing& crossing : seat.meter.take(seat.machine, now))
+      timeline.transfers.push_back(crossing.as_transfer(lease_));
+  }
 }
 
 int Crew::ask(const std::string& node, int most_cores) {

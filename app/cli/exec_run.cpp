@@ -261,7 +261,8 @@ class Exec {
                          request_.record->string()));
       }
     }
-    host::add_transfers(more, *lease_, meter_->take(shares[0].machine, Moment::max()));
+    for (const Crossing& crossing : meter_->take(shares[0].machine, Moment::max()))
+      more.transfers.push_back(crossing.as_transfer(*lease_));
     lease_->record(more);
   } catch (const std::exception& error) {
     tell("The run's traffic could not be recorded. " + cause_of(error));

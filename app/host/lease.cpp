@@ -36,12 +36,4 @@ remote::StartedGuest start_guest(Lease& lease, const Share& share, const remote:
   return started;
 }
 
-void add_transfers(Timeline& timeline, const Lease& lease, const std::vector<Crossing>& crossings) {
-  const std::string home(kLocalNode);
-  for (const auto& [machine, is_outward, bytes, start, end] : crossings) {
-    timeline.transfers.push_back({machine, is_outward ? home : machine, is_outward ? machine : home,
-                                  bytes, lease.at(start), lease.at(end)});
-  }
-}
-
 }  // namespace gantry::host

@@ -19,7 +19,4 @@ remote::StartedGuest start_guest(Lease& lease, const Share& share, const remote:
                                  const std::stop_token& stop = {},
                                  std::shared_ptr<remote::Meter> meter = {});
 
-/// Adds what a meter has counted to a timeline on the lease's clock.
-void add_transfers(Timeline& timeline, const Lease& lease, const std::vector<Crossing>& crossings);
-
 }  // namespace gantry::host

@@ -112,10 +112,8 @@ void ActiveRun::hear(const Fleet::News& news) {
     marker.time = now();
     commons_.store.add_marker(id_, marker);
   }
-  for (const auto& [machine, is_outward, bytes, start, end] : news.crossings) {
-    const std::string& home = node().name;
-    commons_.store.add_transfer(id_, {machine, is_outward ? home : machine,
-                                      is_outward ? machine : home, bytes, at(start), at(end)});
+  for (const Crossing& crossing : news.crossings) {
+    commons_.store.add_transfer(id_, crossing.as_transfer(*this));
   }
 }
 

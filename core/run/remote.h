@@ -128,6 +128,13 @@ struct Crossing {
   bool is_outward = true;
   Bytes bytes{};
   Moment start{}, end{};
+
+  /// `run.at` gives a moment on the run's clock.
+  Transfer as_transfer(const auto& run) const {
+    Transfer transfer{machine, std::string(kLocalNode), machine, bytes, run.at(start), run.at(end)};
+    if (!is_outward) std::swap(transfer.from, transfer.to);
+    return transfer;
+  }
 };
 
 struct NodeNews {
