@@ -62,6 +62,14 @@ TEST_F(Library, TheCxxBindingsWorkBesideTheProgramsOwnCxxLibraryAndItsRpath) {
   EXPECT_EQ(outcome.out + outcome.err + outcome.failure, "12 3 caught\n");
 }
 
+TEST_F(Library, ItOutranksAnRpathAlsoFromAFolderWithASpace) {
+  Settings spaced = settings(2, {"bindings"});
+  spaced.library = folder / "my gantry";
+  std::filesystem::create_directory_symlink(library_folder(), spaced.library);
+  const Outcome outcome = run(spaced);
+  EXPECT_EQ(outcome.out + outcome.err + outcome.failure, "12 3 caught\n");
+}
+
 TEST_F(Library, ACallThatIsNotCoveredStopsTheRunWithItsName) {
   const Outcome outcome = run(2, {"scenarios", "uncovered"});
   EXPECT_EQ(outcome.code, 1);

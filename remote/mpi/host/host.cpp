@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -23,7 +25,7 @@ bool has_rpath(const Settings& settings) try {
   return false;
 }
 
-Launch launch_of(const Settings& settings) {
+Launch rank_launch(const Settings& settings, const Descriptor& library) {
   Launch launch{.arguments = settings.arguments,
                 .environment = settings.environment,
                 .folder = settings.folder,
@@ -32,8 +34,10 @@ Launch launch_of(const Settings& settings) {
   launch.environment[kSizeVariable] = std::to_string(settings.ranks);
   // An RPATH outranks that path, but not a library that is loaded already.
   if (has_rpath(settings)) {
-    std::string& preloaded = launch.environment["LD_PRELOAD"];
-    preloaded += fmt::format(" {0}/libmpi.so.40 {0}/libmpi_cxx.so.40", settings.library.string());
+    // The loader splits this list at spaces, which the folder's own path may have.
+    const std::string folder = fmt::format("/proc/{}/fd/{}", getpid(), library.get());
+    for (const char* name : {"/libmpi_cxx.so.40", "/libmpi.so.40"})
+      put_first(launch.environment["LD_PRELOAD"], folder + name);
   }
   // A script can hide such a program. Open MPI would then run each rank as a world of one, and give
   // a wrong answer; asking for a component that it lacks makes it stop, and print this name.
@@ -54,6 +58,7 @@ std::size_t weight_of(const Event& event) {
 
 Host::State::State(Settings settings)
     : settings_(std::move(settings)),
+      library_(open_file(settings_.library, O_PATH)),
       epoch_(now() - (std::chrono::system_clock::now() - settings_.epoch)),
       cpus_(allowed_cpus()),
       spool_(settings_.log, settings_.ranks),
@@ -70,7 +75,7 @@ Host::State::State(Settings settings)
   // With cores to spare, the kernel knows better which are free.
   if (std::ssize(cpus_) != settings_.cores || settings_.cores == 1) cpus_.clear();
   prepare_descriptors(settings_.ranks);
-  const Launch launch = launch_of(settings_);
+  const Launch launch = rank_launch(settings_, library_);
   for (int core = 0; core < settings_.cores; ++core) {
     Seat& seat = seats_.emplace_back();
     seat.core = core;

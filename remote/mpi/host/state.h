@@ -173,6 +173,7 @@ class Host::State {
   void feed_input();
 
   const Settings settings_;
+  const Descriptor library_;  ///< The folder, for a name without spaces.
   const Instant epoch_;
   std::vector<int> cpus_;  ///< Of each core. Empty if nothing is pinned.
   Spool spool_;
@@ -182,7 +183,7 @@ class Host::State {
   std::mutex mutex_;
   std::unordered_map<int, std::shared_ptr<Rank>> ranks_;
   std::array<int, static_cast<int>(Status::ended) + 1> counts_{};
-  std::deque<std::shared_ptr<Rank>> ready_;           ///< May hold evicted ones.
+  std::deque<std::shared_ptr<Rank>> ready_;           ///< May hold some that are no longer.
   std::set<std::pair<std::int64_t, int>> startable_;  ///< Minus the priority, and the rank.
   std::deque<Sleeper> sleepers_;
   int resumed_in_a_row_ = 0, polling_ = 0, testing_ = 0;
