@@ -32,9 +32,10 @@ std::vector<Scan> scans_in(const fs::path& input, const Workflow& workflow) {
     return {{.source = input, .name = imaging::named_after_itself(input).name}};
   }
   std::vector<Scan> scans;
-  for (auto& [path, name, series, person] : imaging::find_scans(input)) {
+  for (auto& [path, name, series, person, voxels] : imaging::find_scans(input)) {
     scans.push_back({.source = std::move(path),
                      .name = std::move(name),
+                     .voxels = voxels,
                      .series = std::move(series),
                      .person = std::move(person)});
   }

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
@@ -35,18 +34,10 @@ OrderedJson origin_of(const Marks& marks, const std::string& stage) {
 }
 
 /// A model may have gigabytes, and a run reads its workflow several times.
-std::string remembered_hash(const fs::path& file) {
-  static std::mutex mutex;
-  static std::map<std::string, std::string> by_stamp;
-  try {
-    const InputIdentity identity(file);
-    if (!identity.is_stamp_reliable()) return identity.content();
-    const std::scoped_lock lock(mutex);
-    std::string& hash = by_stamp[identity.stamp()];
-    return hash.empty() ? hash = identity.content() : hash;
-  } catch (const std::exception&) {
-    return "unreadable";
-  }
+std::string hash_of_used(const fs::path& file) try {
+  return remembered_hash(file);
+} catch (const std::exception&) {
+  return "unreadable";
 }
 
 /// Any other file that a command names by its whole path may be one that it writes to.
@@ -58,14 +49,14 @@ bool is_script(const fs::path& file) {
 }
 
 void add_reasons(const Recipe& recipe, int index, const fs::path& results, const Marks& marks,
-                 std::vector<std::string>& reasons) {
+                 bool is_edited, std::vector<std::string>& reasons) {
   const Stage& stage = recipe.stage(index);
   const OrderedJson origin = origin_of(marks, stage.name);
   const auto add = [&](const std::string& reason) {
     if (std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
   };
   if (value_of(marks, stage_mark(stage.name)) == recipe.signature(index)) {
-    if (Corrections(Results(results)).is_unmeasured()) return add("the labels were edited");
+    if (is_edited) return add("the labels were edited");
     for (const fs::path& file : stage.outputs) {
       if (!fs::exists(results / file)) return add(fmt::format("`{}` went missing", file.string()));
       if (value_of(marks, file_mark(file)) == recipe.signature(index)) continue;
@@ -112,7 +103,7 @@ std::map<std::string, std::string> hash_uses(const Recipe& recipe, const Stage& 
   std::map<std::string, std::string> uses;
   if (stage.is_builtin() && recipe.builtins().models) {
     for (const fs::path& model : recipe.builtins().models(stage.builtin)) {
-      uses[model.filename()] = remembered_hash(model);
+      uses[model.filename()] = hash_of_used(model);
     }
   }
   const fs::path& folder = recipe.workflow().folder;
@@ -124,7 +115,7 @@ std::map<std::string, std::string> hash_uses(const Recipe& recipe, const Stage& 
   }
   for (const fs::path& file : files) {
     std::error_code ignored;
-    if (fs::is_regular_file(folder / file, ignored)) uses[file] = remembered_hash(folder / file);
+    if (fs::is_regular_file(folder / file, ignored)) uses[file] = hash_of_used(folder / file);
   }
   return uses;
 }
@@ -173,8 +164,9 @@ std::string why_out_of_date(const Recipe& recipe, const Scan& scan) {
                : "";
   }
   std::vector<std::string> reasons;
+  const bool is_edited = Corrections(Results(output / scan.id)).is_unmeasured();
   for (int i = 0; i < recipe.stage_count() && reasons.size() < kMostTold; ++i) {
-    add_reasons(recipe, i, output / scan.id, marks, reasons);
+    add_reasons(recipe, i, output / scan.id, marks, is_edited, reasons);
   }
   return fmt::to_string(fmt::join(reasons, "; "));
 }

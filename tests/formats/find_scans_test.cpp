@@ -176,6 +176,19 @@ TEST_F(FindScans, GivesThePatientsNameInUtf8) {
   EXPECT_EQ(find_scans(folder / "gb").at(0).person, "王, 小明");
 }
 
+TEST_F(FindScans, TellsTheSizeOfEachSeriesInAnExportThatTakesSeveralReaders) {
+  constexpr int kPatients = 260;
+  for (int i = 0; i < kPatients; ++i) {
+    DicomFiles{.patient = std::to_string(1000 + i)}.save(folder / "d", std::to_string(i) + '-');
+  }
+  const std::vector<ScanSource> scans = find_scans(folder / "d");
+  ASSERT_EQ(scans.size(), kPatients);
+  for (int i = 0; const ScanSource& scan : scans) {
+    EXPECT_EQ(scan.name, std::to_string(1000 + i++) + "_20240229_5");
+    EXPECT_EQ(scan.voxels, 6 * 4 * 8);
+  }
+}
+
 TEST_F(FindScans, LeavesWhatItCannotSortOutToBeRefused) {
   DicomFiles{.description = "one"}.save(folder / "d/a");
   DicomFiles{.description = "two", .series = 6}.save(folder / "d/b");

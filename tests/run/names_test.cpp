@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "core/run/identity.h"
 #include "core/run/results.h"
 #include "tests/run/rig.h"
@@ -72,6 +74,17 @@ TEST_F(Names, ScansWithTheSameHeaderFileDiffer) {
   const std::string content = InputIdentity(folder / "a.hdr").content();
   EXPECT_NE(content, InputIdentity(folder / "b.hdr").content());
   EXPECT_EQ(content, InputIdentity(folder / "a.img").content());
+}
+
+TEST_F(Names, ASeriesInAZipIsKnownByItsKeyAndTheZipAsItIsNow) {
+  const auto series = [&](const std::string& key) { return InputIdentity(folder / "zip", {key}); };
+  write("zip", "old");
+  // Only then is the zip's hash remembered.
+  while (!series("a").is_stamp_reliable()) std::this_thread::sleep_for(std::chrono::seconds(1));
+  EXPECT_EQ(series("a").content(), hash_of(hash_of("old") + "a"));
+  EXPECT_EQ(series("b").content(), hash_of(hash_of("old") + "b"));
+  write("zip", "new");
+  EXPECT_EQ(series("a").content(), hash_of(hash_of("new") + "a"));
 }
 
 TEST_F(Names, AFolderIsKnownByWhatItHoldsUnderWhichNames) {

@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/imaging/formats/dicom_listing.h"
+#include "core/imaging/formats/dicom_stack.h"
 #include "core/imaging/formats/names.h"
 #include "core/imaging/formats/scan.h"
 #include "core/imaging/formats/scan_list.h"
@@ -88,6 +89,12 @@ ScanSource scan_of_images(const std::vector<DicomImage>& images, const std::stri
     }
   }
   return {folder, safe_name(name), {"", files_from(folder, images)}};
+}
+
+std::int64_t voxels_of(const DicomSeries& series) try {
+  return series.modality == "MR" ? stack_slices({}, series).grid.extent.count() : 0;
+} catch (const Error&) {
+  return 0;
 }
 
 std::vector<fs::path> volume_files(const fs::path& folder) {
@@ -209,6 +216,7 @@ ScanSource scan_of(const DicomSeries& series) {
       scan_of_images(series.images, fmt::format("{}_{}", study_name(series), series.number));
   scan.series.key = series.key;
   scan.person = series.person;
+  scan.voxels = voxels_of(series);
   return scan;
 }
 

@@ -33,7 +33,8 @@ struct ScanSource {
   std::filesystem::path path;
   std::string name;  ///< The wanted name of the results folder. Two scans may want the same.
   Series series{};
-  std::string person{};  ///< The patient's name, where the scan has it.
+  std::string person{};     ///< The patient's name, where the scan has it.
+  std::int64_t voxels = 0;  ///< As `count_voxels` gives, where finding the scan has told that.
 };
 
 /// The scans that a user means by `path`, in a fixed order and never none. Does not throw: what
