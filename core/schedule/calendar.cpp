@@ -9,6 +9,7 @@ namespace {
 
 /// Even a task of no length needs its room for a moment.
 constexpr Duration kMoment{1};
+constexpr std::size_t kUsualBookedChanges = 16;
 
 template <class Page>
 auto change_at(Page& page, Duration time) {
@@ -46,9 +47,11 @@ Calendar::Page& Calendar::page_of(const Account& account) {
     Amounts amounts;
     bool is_own;
   };
+  const std::size_t tasks = view_.floor.running.size();
   std::vector<Ending> endings;
+  endings.reserve(tasks / view_.run.sites.size() + 1);
   if (!holders_) {
-    holders_.emplace();
+    holders_.emplace().reserve(2 * tasks);
     for (const auto& entry : view_.floor.running) note_holder(entry);
   }
   for (const auto& [tank, holder] : *holders_) {
@@ -61,6 +64,7 @@ Calendar::Page& Calendar::page_of(const Account& account) {
   std::ranges::sort(endings, {}, &Ending::time);
   Amounts shared = view_.floor.ledger[account.tank].free(), own = account.limit;
   own -= account.load;
+  page.reserve(endings.size() + kUsualBookedChanges);
   page.push_back({view_.now, view_.floor.ledger.free(account)});
   for (const Ending& ending : endings) {
     shared += ending.amounts;
@@ -85,8 +89,9 @@ std::optional<Duration> Calendar::earliest(const Grant& grant, Duration from, Du
 }
 
 void Calendar::note_holder(const Holder& holder) {
-  for (const int tank : {holder.second.tank, holder.second.gpu_tank})
-    holders_->emplace_back(tank, &holder);
+  for (const int tank : {holder.second.tank, holder.second.gpu_tank}) {
+    if (tank >= 0) holders_->emplace_back(tank, &holder);
+  }
 }
 
 void Calendar::note_start(const TaskKey& task) {

@@ -131,8 +131,10 @@ class Draft {
     study_.tasks.push_back(task);
     // The planner takes a job of no length to need nothing.
     if (amounts != Amounts{}) length = std::max(length, Duration(1));
-    planner::Job& job = study_.problem.jobs.emplace_back(
-        planner::Job{length.count(), std::vector<std::int64_t>(study_.problem.capacities.size())});
+    planner::Job& job = study_.problem.jobs.emplace_back(planner::Job{length.count()});
+    // With room for what `finish` adds.
+    job.needs.reserve(study_.problem.capacities.size() + kColumns.size());
+    job.needs.resize(study_.problem.capacities.size());
     std::ranges::copy(amounts.values, job.needs.begin() + (run_.step(task).at_home ? home_ : 0));
     if (const auto limit = limits_.find(run_.step(task).kind); limit != limits_.end()) {
       job.needs[limit->second] = 1;
@@ -159,15 +161,17 @@ void Study::search(planner::Effort effort) {
 
 std::optional<Study> Agenda::wanted_study(const View& view) {
   const RunState& run = view.run;
-  const bool has_drifted =
-      drift_ > times(kMostDrift, std::max(horizon_ - view.now, Duration::zero())) &&
-      started_since_study_ * kTasksPerStart >= std::ssize(entries_);
+  // What is left includes the batches to come, each of which plans the rest of this one anew.
+  const Duration to_come(outside_.empty() ? 0 : std::llround(run.left().most()));
+  const bool has_drifted = drift_ > times(kMostDrift, std::max(horizon_ - view.now, to_come)) &&
+                           started_since_study_ * kTasksPerStart >= std::ssize(entries_);
   if (!is_doubted_ && !has_drifted) return {};
   started_since_study_ = 0;
   is_doubted_ = false;
   drift_ = {};
 
   Study study{run.id()};
+  study.problem.jobs.reserve(view.floor.running.size() + entries_.size());
   Draft draft(view, study);
   for (const auto& [task, running] : view.floor.running) {
     if (task.run == run.id()) draft.add_running(task, running);

@@ -33,6 +33,19 @@ TEST(Simulation, TasksQueueForCoresAndGoByTheNodesSpeed) {
   EXPECT_EQ(prediction.timeline.spans[0].peak.cpu_time, 5s);
 }
 
+TEST(Simulation, ALargeCohortIsPlannedAFewTimesForEachBatchThoughItsTimesDrift) {
+  // 40 batches of 2,000 tasks. Drift against each batch's own time would make over 1,000 studies.
+  const Scenario scenario = one_stage("seconds = 10", 80'000, "cores = 8\n[noise]\ntask = 0.2");
+  int studies = 0;
+  const auto search = [&](Study& study, const planner::Effort& effort) {
+    ++studies;
+    study.search(effort);
+  };
+  const Prediction prediction = predict(scenario, {Policy::kAuto, 0s, search});
+  EXPECT_LT(studies, 5 * 40);
+  EXPECT_LT(prediction.gap(), 0.001);
+}
+
 TEST(Simulation, OvercommittedCoresSlowTasksForAsLongAsTheyShare) {
   // Alone for 4 s, at half pace for 12 s, and then the second has 4 s left.
   Scenario scenario = one_stage("seconds = 10", 2, "cores = 1");

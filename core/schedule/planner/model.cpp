@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
@@ -56,6 +57,9 @@ void read_times(const Problem& problem, Model& model) {
     }
     ++index;
   }
+  // Longest first, each is placed in the profile's first segment. Otherwise it crosses the others'.
+  std::ranges::stable_sort(model.started, std::greater(),
+                           [&](int job) { return model.durations[job]; });
   model.after = reversed(model.before, model.size);
   model.tails.resize(model.size);
   for (int job = model.size - 1; job >= 0; --job) {
