@@ -1,6 +1,7 @@
 #include "core/simulate/flows.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 namespace gantry::simulate {
@@ -128,17 +129,15 @@ void Flows::expect_end(int stream) {
 // that no change reaches would do so just as it did before, so it is never looked at.
 void Flows::share() {
   while (!reviews_.empty()) {
-    std::ranges::pop_heap(reviews_, std::greater());
-    const auto [bound, channel] = reviews_.back();
-    reviews_.pop_back();
+    const int channel = reviews_.first().item;
+    reviews_.erase(channel);
     Use& use = uses_[channel];
-    if (bound != use.review) continue;
     use.review = kNever;
     const double level = level_of(channel);
     const bool rises = use.held > 0 && level > use.level * kSameRate;
     const double turn = rises ? use.level : level;
     if (turn == kNever) continue;
-    if (!reviews_.empty() && turn > reviews_.front().first) {
+    if (!reviews_.empty() && turn > reviews_.first().time) {
       review(channel, turn);
     } else if (rises) {
       raise(channel);
@@ -152,20 +151,21 @@ void Flows::share() {
 double Flows::level_of(int channel) const {
   const Use& use = uses_[channel];
   if (use.flows == 0) return kNever;
-  double level = use.channel.bandwidth / use.flows;
-  for (int before = use.flows;;) {
-    double left = use.channel.bandwidth;
+  for (double level = use.channel.bandwidth / use.flows;;) {
+    double left = use.channel.bandwidth, next_stop = kNever;
     int rising = use.flows;
+    // Without branches, since which streams stop cannot be predicted.
     for (const int stream : use.streams) {
       const Claim& claim = claims_[stream];
-      if (claim.bottleneck == kOpen || claim.bottleneck == channel || claim.rate > level) continue;
-      left -= claim.rate * claim.flows;
-      rising -= claim.flows;
+      const int is_held = int{claim.bottleneck != kOpen} & int{claim.bottleneck != channel};
+      const int stops = is_held & int{claim.rate <= level};
+      left -= claim.rate * (claim.flows * stops);
+      rising -= claim.flows * stops;
+      next_stop = std::min(next_stop, std::array{kNever, claim.rate}[is_held - stops]);
     }
     if (rising == 0) return kNever;
-    if (rising == before) return level;
     level = std::max(level, left / rising);
-    before = rising;
+    if (level < next_stop || next_stop == kNever) return level;
   }
 }
 
@@ -204,8 +204,7 @@ void Flows::hold(int stream, int channel) {
 void Flows::review(int channel, double level) {
   if (level >= uses_[channel].review) return;
   uses_[channel].review = level;
-  reviews_.emplace_back(level, channel);
-  std::ranges::push_heap(reviews_, std::greater());
+  reviews_.set(channel, level);
 }
 
 // No channel fills below an even split. One that the stream has to itself cannot hold it, unless it

@@ -83,8 +83,8 @@ class Flows {
   std::vector<Stream> streams_;
   std::vector<Claim> claims_;
   std::vector<int> spare_;
-  DueList due_;                                  ///< Of streams.
-  std::vector<std::pair<double, int>> reviews_;  ///< A heap of channels, by a bound on the level.
+  DueList due_;      ///< Of streams.
+  DueList reviews_;  ///< Of channels, by a bound on the level.
   std::vector<Id> ended_;
   double now_ = 0;
 };
