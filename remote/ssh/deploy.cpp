@@ -129,14 +129,14 @@ std::unique_ptr<Stream> attach_if_deployed(const Host& host, const std::stop_tok
 
 bool undeploy(const Host& host, const std::stop_token& stop) {
   const std::string script = fmt::format(R"(cd {0} 2>/dev/null || exit 0
-for try in 1 2 3 4 5; do
+for try in $(seq 50); do
   set -- {1}*
   if [ ! -e "$1" ]; then
     rm -rf {2}* || exit
     cd / && rmdir {0} 2>/dev/null
     exit 0
   fi
-  sleep 1
+  sleep 0.1
 done
 exit 1)",
                                          folder_of(host), kMachinePrefix, kBuildPrefix);
