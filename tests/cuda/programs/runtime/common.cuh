@@ -1,5 +1,4 @@
-// What the checks of the runtime share. Those in faults.cu but `errors`, and `two_gpus` and
-// `limit`, need a forwarded GPU. The others hold on a local one too.
+// What the checks of the runtime share. programs_test.cpp lists those that hold on a local GPU too.
 #pragma once
 
 #include <unistd.h>
