@@ -103,7 +103,7 @@ int run(char* program, const Request& request) {
     return EXIT_SUCCESS;
   }
   // In an output folder, one scan's fault leaves the others to look at.
-  if (target.path != target.output || target.is_for_tuning) {
+  if (target.path != target.output || target.page == PageId::kTuning) {
     const views::Page& page = *window.current_page();
     if (!wait_until_settled(window, page)) return EXIT_SUCCESS;
     check(page);

@@ -34,13 +34,7 @@ using namespace views;
 
 constexpr QSize kFirstSize(1366, 820);
 
-struct PageName {
-  const char* word;  ///< Names its icon, its settings and its widgets.
-  const char* title;
-};
-constexpr std::array kPages{PageName{"scans", "Scans"},       PageName{"review", "Review"},
-                            PageName{"timeline", "Timeline"}, PageName{"tuning", "Tuning"},
-                            PageName{"lessons", "Lessons"},   PageName{"network", "Network"}};
+QString page_title(const QString& word) { return word.front().toUpper() + word.mid(1); }
 
 std::vector<std::filesystem::path> files_of(const QMimeData& data) {
   std::vector<std::filesystem::path> paths;
@@ -74,8 +68,8 @@ MainWindow::MainWindow(Home home, bool may_work)
 
 void MainWindow::open(Target target) {
   target_ = std::move(target);
-  runs_->open(target_.is_timeline ? TimelineSource(TimelineFile{target_.path})
-                                  : LatestRun{target_.output});
+  runs_->open(target_.page == PageId::kTimeline ? TimelineSource(TimelineFile{target_.path})
+                                                : LatestRun{target_.output});
 }
 
 void MainWindow::check_export(const std::filesystem::path& file) const {
@@ -89,15 +83,16 @@ QWidget* MainWindow::make_navigation() {
   column->setSpacing(4);
   auto* group = new QActionGroup(this);
   for (std::size_t i = 0; i < kPageCount; ++i) {
-    QAction* action = group->addAction(icon(kPages[i].word, &Theme::muted), kPages[i].title);
+    QAction* action =
+        group->addAction(icon(kPageWords[i], &Theme::muted), page_title(kPageWords[i]));
     action->setCheckable(true);
     action->setShortcut(QString("Ctrl+%1").arg(i + 1));
-    action->setToolTip(QString("%1 (Ctrl+%2)").arg(kPages[i].title).arg(i + 1));
+    action->setToolTip(QString("%1 (Ctrl+%2)").arg(page_title(kPageWords[i])).arg(i + 1));
     connect(action, &QAction::triggered, this, [this, i] { show_page(static_cast<PageId>(i)); });
     page_actions_[i] = action;
 
     auto* button = new QToolButton;
-    named(button, (std::string("show_") + kPages[i].word).c_str(), kPages[i].title);
+    named(button, (std::string("show_") + kPageWords[i]).c_str(), page_title(kPageWords[i]));
     button->setDefaultAction(action);
     button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
     button->setIconSize({22, 22});
@@ -114,7 +109,7 @@ QWidget* MainWindow::make_navigation() {
 }
 
 Page* MainWindow::make_lessons_page() {
-  auto* made = new LessonsPage(target_.is_lesson ? target_.path : "");
+  auto* made = new LessonsPage(target_.page == PageId::kLessons ? target_.path : "");
   connect(made, &LessonsPage::presenting, this, [this](bool is_on) {
     menuBar()->setVisible(!is_on);
     findChild<QWidget*>("navigation")->setVisible(!is_on);
@@ -128,12 +123,12 @@ Page* MainWindow::make_page(PageId id) {
   if (id == PageId::kTimeline) return new TimelinePage(runs_);
   if (id == PageId::kNetwork) {
     auto* made = new NetworkPage(runs_, may_work_, node_host(home_));
-    if (target_.is_trace) made->open_trace(target_.path);
+    if (target_.page == id) made->open_trace(target_.path);
     return made;
   }
   if (id == PageId::kTuning) {
     auto* made = new TuningPage(home_, may_work_, host::tuning_host(home_));
-    made->open(target_.is_for_tuning ? target_.path : "");
+    made->open(target_.page == id ? target_.path : "");
     return made;
   }
   if (id == PageId::kReview) {
@@ -156,16 +151,15 @@ Page* MainWindow::make_page(PageId id) {
 }
 
 Page& MainWindow::page(PageId id) {
-  const auto& [word, title] = kPages[static_cast<int>(id)];
+  const char* word = kPageWords[static_cast<int>(id)];
   Page*& page = pages_[static_cast<int>(id)];
   if (!page) {
-    page = named(make_page(id), (word + std::string("_page")).c_str(), title);
+    page = named(make_page(id), (word + std::string("_page")).c_str(), page_title(word));
     QSettings settings;
     settings.beginGroup(word);
     page->restore_layout(settings);
     stack_->addWidget(page);
-    if (id == PageId::kReview && !target_.path.empty() && !target_.is_timeline &&
-        !target_.is_for_tuning && !target_.is_lesson && !target_.is_trace) {
+    if (id == PageId::kReview && target_.page == id && !target_.path.empty()) {
       review().open({{target_.path}}, 0);
     }
   }
@@ -229,7 +223,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
   for (std::size_t i = 0; i < kPageCount; ++i) {
-    settings.beginGroup(kPages[i].word);
+    settings.beginGroup(kPageWords[i]);
     if (pages_[i]) pages_[i]->save_layout(settings);
     settings.endGroup();
   }

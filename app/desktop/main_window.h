@@ -54,7 +54,7 @@ class MainWindow : public QMainWindow, public views::ExportGuard {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  static constexpr std::size_t kPageCount = 6;
+  static constexpr std::size_t kPageCount = kPageWords.size();
 
   views::Page& page(PageId id);
   views::Page* make_page(PageId id);

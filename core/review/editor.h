@@ -22,6 +22,11 @@ class Editor {
   /// `opened` is never changed: the first stroke copies it.
   explicit Editor(std::shared_ptr<const Labels> opened) : opened_(std::move(opened)) {}
 
+  /// Of `opened`, made on another thread, so that the first stroke need not wait for one.
+  void take_copy(Labels copy) {
+    if (!edited_) edited_ = std::move(copy);
+  }
+
   const Labels& labels() const { return edited_ ? *edited_ : *opened_; }
   /// Gives the labels as they are now, to any thread and at any later time.
   std::function<std::shared_ptr<const Labels>()> snapshot() const;

@@ -9,6 +9,8 @@
 #include <QApplication>
 #include <QMessageBox>
 #include <QTimer>
+#include <atomic>
+#include <thread>
 #include "app/desktop/main_window.h"
 #include "core/base/descriptor.h"
 #include "core/base/temporary_folder.h"
@@ -162,6 +164,24 @@ TEST(Jobs, OnlyTheNewestResultIsTakenButNothingEnqueuedIsLost) {
   jobs.start([] { return "newest"; }, take, fail);
   ASSERT_TRUE(wait_until([&] { return !jobs.is_busy(); }));
   EXPECT_THAT(taken, ElementsAre("the disk is full", "newest"));
+}
+
+TEST(Jobs, LongWorkLearnsThatItWasOvertaken) {
+  std::atomic<bool> has_begun = false;
+  std::vector<std::string> taken;
+  const auto take = [&](const char* result) { taken.emplace_back(result); };
+  views::Jobs jobs;
+  jobs.start(
+      [&](const views::GiveUp& give_up) {
+        has_begun = true;
+        while (!give_up()) std::this_thread::yield();
+        return "endless";
+      },
+      take, {});
+  ASSERT_TRUE(wait_until([&] { return has_begun.load(); }));
+  jobs.start([](const views::GiveUp& give_up) { return give_up() ? "stale" : "new"; }, take, {});
+  ASSERT_TRUE(wait_until([&] { return !jobs.is_busy(); }));
+  EXPECT_THAT(taken, ElementsAre("new"));
 }
 
 }  // namespace

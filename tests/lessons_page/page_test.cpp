@@ -91,6 +91,17 @@ TEST_F(Lessons, APresentationHasLargerType) {
   EXPECT_EQ(question.fontMetrics().height(), usual);
 }
 
+TEST_F(Lessons, APresentationsChartKeepsThePagesHeightWhenTheAnswerShows) {
+  const QWidget& chart = find(page, "race");
+  const QSize usual = chart.size();
+  keys({"F5", "A"});
+  EXPECT_TRUE(wait_until([&] { return find(page, "answer").isVisible(); }));
+  EXPECT_GT(chart.height(), 0.85 * page.height());
+  keys({"A", "Esc"});
+  settle(page);
+  EXPECT_EQ(chart.size(), usual);
+}
+
 TEST_F(Lessons, ExportsTheStepThatIsShown) {
   keys({"Right"});
   export_as("export_svg", "step.svg");

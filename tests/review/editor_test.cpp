@@ -24,6 +24,14 @@ TEST(Brush, PaintsTheVoxelsOfOneSliceWithinItsRadius) {
   }
 }
 
+TEST(Brush, ACopyThatComesAfterTheFirstStrokeDoesNotUndoIt) {
+  const auto opened = blank(kExampleGrid);
+  review::Editor editor(opened);
+  editor.paint({{}, {}, {0, 0, 1}, 0.5F, 17});
+  editor.take_copy(*opened);
+  EXPECT_EQ(std::ranges::count(editor.labels().voxels, 17), 1);
+}
+
 TEST(Brush, LeavesNoGapInAFastStrokeAndStopsAtTheImagesEdge) {
   review::Editor editor(blank(kExampleGrid));
   editor.paint({{-100, 0, 0}, {100, 0, 0}, {0, 1, 0}, 0.5F, 17});

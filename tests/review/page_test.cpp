@@ -32,9 +32,8 @@ using ::testing::Not;
 using ::testing::StartsWith;
 using Column = views::VolumeModel;
 
-void will_answer(QMessageBox::StandardButton button) {
-  on_next_dialog(
-      [button](QWidget& box) { static_cast<QMessageBox&>(box).button(button)->click(); });
+void will_answer(const char* button) {
+  on_next_dialog([button](QWidget& question) { click(find(question, button)); });
 }
 
 struct TwoScans : Reviewing {
@@ -129,7 +128,7 @@ TEST_F(TwoScans, VolumesFollowTheBrushAndUndoAndAreSaved) {
   EXPECT_EQ(cohort_cell(first, "Right-Hippocampus"), "499.0");
   EXPECT_THAT(text("method"), HasSubstr("Corrected in 22 voxels"));
 
-  will_answer(QMessageBox::Yes);
+  will_answer("confirm_restore");
   click(find(page, "restore"));
   settle(page);
   EXPECT_EQ(cell_text("Hippocampus", Column::kLeft), "0.75");
@@ -138,12 +137,12 @@ TEST_F(TwoScans, VolumesFollowTheBrushAndUndoAndAreSaved) {
 
 TEST_F(TwoScans, UnsavedEditsAreLeftOnlyWhenTheUserSaysSo) {
   paint();
-  will_answer(QMessageBox::Cancel);
+  will_answer("stay");
   key("N");
-  will_answer(QMessageBox::Cancel);
+  will_answer("stay");
   EXPECT_FALSE(page.may_close());
   EXPECT_EQ(cell_text("Hippocampus", Column::kLeft), "0.77");
-  will_answer(QMessageBox::Save);
+  will_answer("confirm_save");
   key("N");
   EXPECT_EQ(text("person"), "b");
   EXPECT_EQ(cohort_cell(first, "Left-Hippocampus"), "771.5");
@@ -249,7 +248,8 @@ TEST_F(TwoScans, NoExportReplacesASourceOrResults) {
                                      {"export_cohort_action", "out/a/report.pdf"}}) {
     write(name, "precious");
     on_next_dialog([&](QWidget& dialog) {
-      will_answer(QMessageBox::Yes);
+      on_next_dialog(
+          [](QWidget& box) { static_cast<QMessageBox&>(box).button(QMessageBox::Yes)->click(); });
       find<QLineEdit>(dialog, "fileNameEdit").setText(views::to_qt(folder / name));
       static_cast<QDialog&>(dialog).accept();
     });

@@ -240,6 +240,36 @@ TEST_F(Tuning, ATableIsAppliedToALiveRunAndMarksItsTimeline) {
   EXPECT_EQ(drawn("chart_b").spans.at(1).reserved[Column::kMemory], mebibytes(77).count);
 }
 
+TEST_F(Tuning, ARealRunWarnsOfUnsafeCells) {
+  write("w.toml", "[[stage]]\nname = 'a'\ncommand = ['true']\nmemory = '200MiB'");
+  open(folder / "w.toml");
+  const auto warning = [&] {
+    std::string shown;
+    on_next_dialog([&](QWidget& dialog) {
+      const auto& label = find<QLabel>(dialog, "trial_warning");
+      if (label.isVisible()) shown = label.text().toStdString();
+      dialog.close();
+    });
+    click(find(page, "run_for_real"));
+    return shown;
+  };
+  EXPECT_EQ(warning(), "");
+  enter(grid, 0, kMemory, "50 MiB");
+  EXPECT_THAT(warning(), HasSubstr("but needs 200 MiB"));
+}
+
+TEST_F(Tuning, OptimisingTheBestTableMovesNoButtonAndChangesNoCell) {
+  open_small();
+  QWidget& optimise = find(page, "optimise");
+  const QPoint before = optimise.mapTo(&page, QPoint());
+  enter(grid, 1, kMemory, "1 MiB");
+  click(optimise);
+  EXPECT_THAT(text("notice"), StartsWith("No safe table"));
+  EXPECT_EQ(page.draft().table().rows[1][Column::kMemory], Cell{1 << 20});
+  EXPECT_EQ(optimise.mapTo(&page, QPoint()), before);
+  EXPECT_LE(page.width(), 1366);
+}
+
 TEST_F(Tuning, AFileThatCannotBeReadIsNamedAndTheOpenTableStays) {
   open_small();
   write("bad.toml", "[[stage]]\nname = 1");

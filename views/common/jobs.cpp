@@ -10,26 +10,24 @@ Jobs::~Jobs() {
   pool_.waitForDone();
 }
 
-void Jobs::run(long generation, std::function<Step()> work, Fail fail) {
-  const auto is_wanted = [=, this] {
-    return generation == kNeverStale || generation == generation_;
-  };
+void Jobs::run(GiveUp is_stale, Errand work, Fail fail) {
   ++pending_;
-  pool_.start([this, is_wanted, work = std::move(work), fail = std::move(fail)] {
-    Step finish;
-    try {
-      if (is_wanted()) finish = work();
-    } catch (const std::exception& error) {
-      finish = [fail, cause = to_qt(cause_of(error))] { fail(cause); };
-    }
-    QMetaObject::invokeMethod(
-        &receiver_,
-        [this, is_wanted, finish = std::move(finish)] {
-          --pending_;
-          if (is_wanted()) finish();
-        },
-        Qt::QueuedConnection);
-  });
+  pool_.start(
+      [this, is_stale = std::move(is_stale), work = std::move(work), fail = std::move(fail)] {
+        Step finish;
+        try {
+          if (!is_stale()) finish = work(is_stale);
+        } catch (const std::exception& error) {
+          finish = [fail, cause = to_qt(cause_of(error))] { fail(cause); };
+        }
+        QMetaObject::invokeMethod(
+            &receiver_,
+            [this, is_stale, finish = std::move(finish)]() mutable {
+              --pending_;
+              is_stale() ? discard(std::move(finish)) : finish();
+            },
+            Qt::QueuedConnection);
+      });
 }
 
 }  // namespace gantry::views

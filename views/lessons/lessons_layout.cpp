@@ -49,16 +49,17 @@ void LessonsPage::lay_out() {
 
   auto* board = new QHBoxLayout;
   board->addWidget(card, kChartShare);
-  board->addWidget(notes_ = new NoteList("notes", "What happens, and why"), kNotesShare);
-  auto* right = new QVBoxLayout;
-  right->addWidget(make_question());
-  right->addLayout(board, 1);
+  board->addLayout(above_notes_ = new QVBoxLayout, kNotesShare);
+  above_notes_->addWidget(notes_ = new NoteList("notes", "What happens, and why"), 1);
+  above_chart_ = new QVBoxLayout;
+  above_chart_->addWidget(banner_ = make_question());
+  above_chart_->addLayout(board, 1);
   auto* body = new QWidget;
   auto* row = new QHBoxLayout(body);
   row->setContentsMargins({});
   row->setSpacing(kGap);
   row->addWidget(text_ = new NoteList("explanation", "The lesson"), kTextShare);
-  row->addLayout(right, kChartShare + kNotesShare);
+  row->addLayout(above_chart_, kChartShare + kNotesShare);
   desk_only_.push_back(text_);
 
   message_ = paragraph("", "muted");
@@ -71,7 +72,7 @@ void LessonsPage::lay_out() {
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(16, 16, 16, 16);
   column->setSpacing(kGap);
-  column->addLayout(make_heading());
+  column->addWidget(heading_ = make_heading());
   column->addWidget(stack_, 1);
   setFocusPolicy(Qt::StrongFocus);
 
@@ -85,7 +86,7 @@ void LessonsPage::lay_out() {
   }
 }
 
-QLayout* LessonsPage::make_heading() {
+QWidget* LessonsPage::make_heading() {
   lessons_ = named(new QComboBox, "lessons", "Lesson");
   lessons_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   lessons_->setMinimumContentsLength(30);
@@ -97,10 +98,7 @@ QLayout* LessonsPage::make_heading() {
                                [this] { choose_file(); });
   QPushButton* reload =
       button(icon("retry"), "", "reload", "Read the file again (Ctrl+R)", [this] { open(file_); });
-  notice_ = plain_label("", "muted");
-  notice_->setObjectName("notice");
-  notice_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  notice_ = new Notice;
   present_ =
       button(icon("present"), "Present", "present", "Large type on the whole screen (F5)", [] {});
   present_->setCheckable(true);
@@ -117,7 +115,9 @@ QLayout* LessonsPage::make_heading() {
   export_->setMenu(menu);
   desk_only_.insert(desk_only_.end(), {lessons_, choose, reload, notice_, export_});
 
-  auto* row = new QHBoxLayout;
+  auto* row = new QHBoxLayout(new QWidget);
+  row->setContentsMargins({});
+  row->setSpacing(kGap);
   row->addWidget(title_ = plain_label("Lessons", "title"));
   title_->setMinimumWidth(1);
   row->addSpacing(12);
@@ -127,7 +127,7 @@ QLayout* LessonsPage::make_heading() {
   row->addStretch(1);
   row->addWidget(present_);
   row->addWidget(export_);
-  return row;
+  return row->parentWidget();
 }
 
 QWidget* LessonsPage::make_question() {
@@ -185,7 +185,14 @@ QWidget* LessonsPage::make_hand_controls() {
 }
 
 void LessonsPage::present(bool is_on) {
-  for (QWidget* widget : desk_only_) widget->setVisible(!is_on);
+  for (QWidget* widget : desk_only_) widget->hide();
+  // The chart's height limits its type, so in a presentation nothing stands above it.
+  const bool is_aside = is_on && race_;
+  (is_aside ? above_notes_ : above_chart_)->insertWidget(0, banner_);
+  auto* heading_row = static_cast<QBoxLayout*>(heading_->layout());
+  (is_aside ? above_notes_ : static_cast<QBoxLayout*>(layout()))->insertWidget(0, heading_);
+  heading_row->setStretchFactor(title_, is_aside ? kChartShare : 0);
+  title_->setWordWrap(is_aside);
   zoom_ = is_on ? std::clamp(screen()->size().height() / kSlideHeight, kLeastZoom, kMostZoom) : 1;
   const auto rule = [this](const QString& selector, int pixels) {
     return QString("%1 { font-size: %2px }").arg(selector).arg(qRound(zoom_ * pixels));
@@ -193,6 +200,8 @@ void LessonsPage::present(bool is_on) {
   setStyleSheet(is_on ? rule("*", 13) + rule("*[role=heading]", 15) + rule("*[role=title]", 20)
                       : "");
   title_->setText(is_on && race_ ? to_qt(race_->lesson->title) : "Lessons");
+  // Last, or they would widen the window.
+  for (QWidget* widget : desk_only_) widget->setVisible(!is_on);
   show_step();
   setFocus();
   Q_EMIT presenting(is_on);

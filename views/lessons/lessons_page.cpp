@@ -59,7 +59,7 @@ void LessonsPage::open(const fs::path& file) {
   file_ = file;
   if (lessons_->findData(to_qt(file)) < 0) lessons_->addItem(to_qt(file.filename()), to_qt(file));
   lessons_->setCurrentIndex(lessons_->findData(to_qt(file)));
-  notice_->clear();
+  notice_->tell({});
   jobs_.start([file] { return race(read_lesson(file)); },
               [this](Race played) { take(std::move(played)); },
               [this](const QString& cause) {
@@ -105,23 +105,13 @@ void LessonsPage::export_as(Format format) {
   if (!shown_) return;
   set_playing(false);
   constexpr std::array kEndings{".html", ".svg", ".png"};
-  const auto path = ask_where_to_save(
-      this, "Export", to_qt(short_name(file_)) + kEndings[static_cast<int>(format)], file_);
-  if (!path) return;
-  jobs_.enqueue(
-      [format, path = *path, race = shown_, time = now()] {
-        if (format == Format::kHtml) return replace_text(path, to_html(*race));
-        if (format == Format::kSvg) return replace_text(path, draw_slide(*race, time).svg);
-        save_png(slide_picture(*race, time), path);
-      },
-      [this, path] {
-        set_role(notice_, "muted");
-        notice_->setText("Saved " + to_qt(path->filename()));
-      },
-      [this](const QString& cause) {
-        set_role(notice_, "bad");
-        notice_->setText(cause);
-      });
+  notice_->save(to_qt(short_name(file_)) + kEndings[static_cast<int>(format)], file_,
+                [format, race = shown_, time = now()](const fs::path& path) {
+                  if (format == Format::kHtml) return replace_text(path, to_html(*race));
+                  if (format == Format::kSvg)
+                    return replace_text(path, draw_slide(*race, time).svg);
+                  save_png(slide_picture(*race, time), path);
+                });
 }
 
 Duration LessonsPage::now() const {
@@ -166,7 +156,7 @@ void LessonsPage::act(const std::function<void(Game&)>& action) {
     action(*game_);
   } catch (const Error& error) {
     game_->undo();
-    notice_->setText(error.what());
+    notice_->tell(error.what(), "bad");
   }
   shown_ = std::make_shared<const Race>(game_->race());
   show_step();

@@ -7,10 +7,11 @@
 
 #include "core/lessons/game.h"
 #include "views/common/jobs.h"
+#include "views/common/notice.h"
 #include "views/common/page.h"
 
+class QBoxLayout;
 class QComboBox;
-class QLabel;
 class QPushButton;
 class QSlider;
 class QStackedWidget;
@@ -29,7 +30,7 @@ class LessonsPage : public Page {
 
   void open(const std::filesystem::path& file);
 
-  bool is_settled() const override { return !jobs_.is_busy(); }
+  bool is_settled() const override { return !jobs_.is_busy() && !notice_->is_saving(); }
   QString problem() const override { return problem_; }
   std::vector<KeyHelp> keys() const override;
   bool may_close() override;
@@ -47,7 +48,7 @@ class LessonsPage : public Page {
 
   // In lessons_layout.cpp.
   void lay_out();
-  QLayout* make_heading();
+  QWidget* make_heading();
   QWidget* make_question();
   QWidget* make_race_controls();
   QWidget* make_hand_controls();
@@ -80,7 +81,8 @@ class LessonsPage : public Page {
   double zoom_ = 1;
 
   QComboBox* lessons_ = nullptr;
-  QLabel *title_ = nullptr, *notice_ = nullptr, *message_ = nullptr;
+  QLabel *title_ = nullptr, *message_ = nullptr;
+  Notice* notice_ = nullptr;
   QLabel *question_ = nullptr, *answer_ = nullptr, *time_ = nullptr;
   QPushButton *present_ = nullptr, *export_ = nullptr, *reveal_ = nullptr;
   QPushButton *play_ = nullptr, *back_ = nullptr, *next_ = nullptr;
@@ -89,6 +91,8 @@ class LessonsPage : public Page {
   QStackedWidget *stack_ = nullptr, *controls_ = nullptr;
   NoteList *text_ = nullptr, *notes_ = nullptr;
   RaceChart* chart_ = nullptr;
+  QWidget *heading_ = nullptr, *banner_ = nullptr;
+  QBoxLayout *above_chart_ = nullptr, *above_notes_ = nullptr;
   std::vector<QWidget*> desk_only_;  ///< What a presentation hides.
   QTimer player_;
   Jobs jobs_;

@@ -40,10 +40,13 @@ void NoteList::add_row(QWidget* left, QWidget* right) {
     grid_->addWidget(left, rows_, 0, 1, right ? 1 : 2, right ? Qt::AlignTop : Qt::Alignment());
   if (right) grid_->addWidget(right, rows_, 1, left ? Qt::Alignment() : Qt::AlignLeft);
   ++rows_;
-  // The layout would show them only after the next paint.
+  // The layout would show them only after the next paint. It is off meanwhile, or each would lay
+  // out all the rows again.
+  grid_->setEnabled(false);
   for (QWidget* added : {left, right}) {
     if (added) added->show();
   }
+  grid_->setEnabled(true);
 }
 
 void NoteList::add_heading(const QString& text) {

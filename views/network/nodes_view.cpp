@@ -16,7 +16,7 @@ namespace gantry::views {
 namespace {
 
 constexpr std::chrono::seconds kRefresh{1};
-constexpr int kRowHeight = 34, kColumnGap = 22, kWidestColumn = 320;
+constexpr int kRowHeight = 34, kColumnGap = 22, kWidestColumn = 320, kRowsMeasured = 50;
 
 }  // namespace
 
@@ -62,6 +62,7 @@ QWidget* NodesView::make_list() {
   table_->setHeaderLabels(QStringList(NodeRow::kTitles.begin(), NodeRow::kTitles.end()));
   table_->setRootIsDecorated(false);
   table_->setAllColumnsShowFocus(true);
+  table_->header()->setResizeContentsPrecision(kRowsMeasured);
   connect(table_, &QTreeWidget::itemSelectionChanged, this, &NodesView::show_selection);
   QLabel* note = paragraph(
       "The queue uses this machine and the enabled nodes. A cluster's cores, memory and GPUs are "

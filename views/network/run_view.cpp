@@ -60,7 +60,7 @@ void RunView::take(bool is_another) {
     mapped_ = nullptr;
     selected_.reset();
     player_->set_playing(false);
-    tell("");
+    notice().tell("");
   }
   export_->setEnabled(absence.isEmpty());
   replay_->setEnabled(absence.isEmpty() &&
@@ -80,13 +80,12 @@ void RunView::take(bool is_another) {
         return std::make_shared<const RunMap>(timeline, names, live);
       },
       [this](std::shared_ptr<const RunMap> map) {
-        // Freeing a large timeline takes longer than a frame.
-        QThreadPool::globalInstance()->start([old = std::exchange(map_, std::move(map))] {});
+        discard(std::exchange(map_, std::move(map)));
         player_->figure().set_chart(map_->traffic());
         stack_->setCurrentIndex(1);
         show_moment();
       },
-      [this](const QString& cause) { tell(cause, "bad"); });
+      [this](const QString& cause) { notice().tell(cause, "bad"); });
 }
 
 void RunView::select(std::optional<int> machine) {
@@ -119,7 +118,7 @@ void RunView::changeEvent(QEvent* event) {
 }
 
 bool RunView::is_settled() const {
-  return !feed_->is_opening() && !mapping_.is_busy() && !is_saving();
+  return !feed_->is_opening() && !mapping_.is_busy() && !notice().is_saving();
 }
 
 std::vector<KeyHelp> RunView::keys() const {

@@ -195,8 +195,8 @@ void TraceView::fill_export_menu(QMenu& menu) {
     tables
         ->addAction(name + "…", this,
                     [=, this, text = sheet.text] {
-                      save(stem + '-' + name, shown,
-                           [text](const auto& path) { replace_text(path, text); });
+                      notice().save(stem + '-' + name, shown,
+                                    [text](const auto& path) { replace_text(path, text); });
                     })
         ->setObjectName("export_" + name);
   }

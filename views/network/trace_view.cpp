@@ -39,8 +39,6 @@ void step(QComboBox& choice) {
 
 TraceView::TraceView() { lay_out(); }
 
-TraceView::~TraceView() { stop_.request_stop(); }
-
 void TraceView::open(TraceSource source, const QString& name) {
   source_ = std::move(source);
   name_ = name;
@@ -78,16 +76,14 @@ network::Options TraceView::options() const {
           .mapping = static_cast<network::Mapping>(mapping_->currentIndex()),
           .ranks_per_node = ranks_per_node_->value(),
           .profile = profile_->currentData().toString().toStdString(),
-          .slowdown_limit = limit_->currentData().toDouble(),
-          .is_cancelled = [stop = stop_.get_token()] { return stop.stop_requested(); }};
+          .slowdown_limit = limit_->currentData().toDouble()};
 }
 
 void TraceView::analyse() {
-  std::exchange(stop_, {}).request_stop();
   profile_->setProperty("used", profile_->currentData());
   player_->set_playing(false);
   problem_.clear();
-  tell("");
+  notice().tell("");
   set_role(advice_, "muted");
   advice_->setText("Reading and replaying the trace…");
   study(options(), false);
@@ -96,7 +92,8 @@ void TraceView::analyse() {
 void TraceView::study(network::Options options, bool is_last) {
   if (is_last) options.policies = network::all_power_policies();
   analysing_.start(
-      [source = source_, options] {
+      [source = source_, options](const GiveUp& give_up) mutable {
+        options.is_cancelled = give_up;
         auto analysis = std::make_shared<const network::Analysis>(analysis_of(source, options));
         return Study{analysis, to_csv(*analysis), summary_of(*analysis)};
       },
@@ -118,7 +115,7 @@ void TraceView::fail(const QString& cause) {
 }
 
 void TraceView::take(Study study, bool is_last) {
-  focus_.analysis = std::move(study.analysis);
+  discard(std::exchange(focus_.analysis, std::move(study.analysis)));
   sheets_ = std::move(study.sheets);
   const network::Analysis& analysis = *focus_.analysis;
   // The file may have changed between the two readings.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stop_token>
 #include <variant>
 
 #include "core/network/analysis.h"
@@ -25,13 +24,12 @@ using TraceSource =
 class TraceView : public View {
  public:
   TraceView();
-  ~TraceView() override;
 
   /// `name` is shown, and starts the names of exports.
   void open(TraceSource source, const QString& name);
   void choose_file();
 
-  bool is_settled() const override { return !analysing_.is_busy() && !is_saving(); }
+  bool is_settled() const override { return !analysing_.is_busy() && !notice().is_saving(); }
   QString problem() const override { return problem_; }
   std::vector<KeyHelp> keys() const override;
 
@@ -78,7 +76,6 @@ class TraceView : public View {
   Player* player_ = nullptr;
   Figure *map_ = nullptr, *policies_ = nullptr, *matrix_ = nullptr;
   BarFigure *idling_ = nullptr, *ranks_ = nullptr, *sizes_ = nullptr, *traffic_ = nullptr;
-  std::stop_source stop_;
   Jobs analysing_;
 };
 

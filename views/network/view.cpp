@@ -16,11 +16,7 @@
 namespace gantry::views {
 namespace fs = std::filesystem;
 
-View::View() : heading_(new QWidget), notice_(plain_label("", "muted")) {
-  notice_->setObjectName("notice");
-  notice_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-}
+View::View() : heading_(new QWidget), notice_(new Notice) {}
 
 void View::fill_heading(const std::vector<QWidget*>& left, const std::vector<QWidget*>& right) {
   auto* row = new QHBoxLayout(heading_);
@@ -28,12 +24,6 @@ void View::fill_heading(const std::vector<QWidget*>& left, const std::vector<QWi
   for (QWidget* widget : left) row->addWidget(widget);
   row->addWidget(notice_, 1);
   for (QWidget* widget : right) row->addWidget(widget);
-}
-
-void View::tell(const QString& text, const char* role) {
-  notice_->setText(text);
-  notice_->setToolTip(plain_tooltip(text));
-  set_role(notice_, role);
 }
 
 QPushButton* View::make_export_button(std::function<void(QMenu&)> fill) {
@@ -60,25 +50,17 @@ void View::offer_figures(QMenu& menu, const std::vector<Figure*>& figures, const
               figure->accessibleName() + "…", this,
               [=, this] {
                 if (ending == "svg") {
-                  return save(proposed, shown, [text = figure->svg()](const fs::path& file) {
-                    replace_text(file, text);
-                  });
+                  return notice().save(
+                      proposed, shown,
+                      [text = figure->svg()](const fs::path& file) { replace_text(file, text); });
                 }
-                save(proposed, shown,
-                     [image = figure->picture()](const fs::path& file) { save_png(image, file); });
+                notice().save(proposed, shown, [image = figure->picture()](const fs::path& file) {
+                  save_png(image, file);
+                });
               })
           ->setObjectName("export_" + figure->objectName() + '_' + ending);
     }
   }
-}
-
-void View::save(const QString& proposed, const fs::path& shown,
-                std::function<void(const fs::path&)> write) {
-  const auto file = ask_where_to_save(this, "Export", proposed, shown);
-  if (!file) return;
-  writing_.enqueue([file, write = std::move(write)] { write(*file); },
-                   [this, file] { tell("Saved " + to_qt(file->filename())); },
-                   [this](const QString& cause) { tell(cause, "bad"); });
 }
 
 QWidget* View::card_of(const std::vector<QWidget*>& widgets) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "views/common/jobs.h"
+#include "views/common/notice.h"
 #include "views/common/page.h"
 
-class QLabel;
 class QMenu;
 class QPushButton;
 
@@ -22,24 +21,20 @@ class View : public Page {
 
   /// With the notice between them.
   void fill_heading(const std::vector<QWidget*>& left, const std::vector<QWidget*>& right);
-  void tell(const QString& text, const char* role = "muted");
 
   /// `fill` is called each time that its menu opens.
   QPushButton* make_export_button(std::function<void(QMenu&)> fill);
   /// Files are named after `name`, and never replace `shown`.
   void offer_figures(QMenu& menu, const std::vector<Figure*>& figures, const QString& name,
                      const std::filesystem::path& shown);
-  void save(const QString& proposed, const std::filesystem::path& shown,
-            std::function<void(const std::filesystem::path&)> write);
-  bool is_saving() const { return writing_.is_busy(); }
+  Notice& notice() const { return *notice_; }
 
   /// A card of widgets, one above the other, of which the first grows.
   static QWidget* card_of(const std::vector<QWidget*>& widgets);
 
  private:
   QWidget* heading_;
-  QLabel* notice_;
-  Jobs writing_;
+  Notice* notice_;
 };
 
 }  // namespace gantry::views

@@ -3,13 +3,13 @@
 #include <QDesktopServices>
 #include <QFileDialog>
 #include <QMenu>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QUrl>
 
 #include "core/base/descriptor.h"
 #include "core/base/result_files.h"
 #include "core/run/volumes.h"
+#include "views/common/controls.h"
 #include "views/common/files.h"
 #include "views/common/widgets.h"
 #include "views/review/commands.h"
@@ -21,14 +21,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* kImages = "Images (*.nii *.nii.gz *.mgz *.mgh *.hdr);;All files (*)";
 
-int ask(QWidget& page, const QString& question, QMessageBox::StandardButtons buttons,
-        QMessageBox::StandardButton safe) {
-  QMessageBox box(QMessageBox::Question, "Gantry", question, buttons, &page);
-  box.setTextFormat(Qt::PlainText);
-  box.setDefaultButton(safe);
-  return box.exec();
-}
-
 }  // namespace
 
 bool Errands::may_leave() {
@@ -36,10 +28,13 @@ bool Errands::may_leave() {
   // Edits that are on their way to the disk may yet come back unsaved.
   if (session_.is_saving_edits()) session_.finish_writing();
   if (!session_.has_unsaved_edits()) return true;
-  const int answer =
-      ask(page_, QString("Save your corrections to %1?").arg(session_.title()),
-          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
-  if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
+  enum { kCancel, kDiscard, kSave };
+  const int answer = ask(
+      &page_, QString("Save your corrections to %1?").arg(session_.title()),
+      "Otherwise the edits since the last save are lost.",
+      {{"stay", "Cancel"}, {"discard", "Discard", "danger"}, {"confirm_save", "Save", "primary"}},
+      kSave);
+  if (answer != kSave) return answer == kDiscard;
   save();
   return session_.finish_writing() && !session_.has_unsaved_edits();
 }
@@ -51,12 +46,11 @@ void Errands::go_to(int index) {
 void Errands::save() { viewing_.scan()->result.is_reviewable ? session_.save() : export_labels(); }
 
 void Errands::restore_automatic() {
-  const QString question =
-      QString("Go back to the automatic labels of %1? All its corrections will be lost.")
-          .arg(session_.title());
-  if (ask(page_, question, QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) ==
-      QMessageBox::Yes)
+  if (ask(&page_, QString("Go back to the automatic labels of %1?").arg(session_.title()),
+          "All its corrections will be lost.",
+          {{"keep", "Keep them"}, {"confirm_restore", "Restore", "danger"}}, 0) == 1) {
     session_.restore_automatic();
+  }
 }
 
 void Errands::show_labels(fs::path file) {

@@ -11,6 +11,7 @@
 #include <QTabWidget>
 #include <QToolButton>
 
+#include "views/common/controls.h"
 #include "views/common/widgets.h"
 #include "views/review/cortex_strip.h"
 #include "views/review/findings.h"
@@ -43,10 +44,7 @@ void for_settings(Style& style, Visit visit) {
 }
 
 QLabel* wrapped_label(const char* name, const QString& accessible_name, const char* role) {
-  QLabel* label = named(plain_label({}, role), name, accessible_name);
-  label->setWordWrap(true);
-  label->setMinimumWidth(1);
-  return label;
+  return named(paragraph({}, role), name, accessible_name);
 }
 
 QWidget* make_empty_page() {

@@ -1,35 +1,27 @@
 #include "views/review/session.h"
 
-#include <QCoreApplication>
-
 #include "core/base/error.h"
-#include "core/base/result_files.h"
-#include "core/imaging/formats/names.h"
-#include "core/imaging/formats/nifti.h"
 #include "core/imaging/formats/scan.h"
-#include "core/imaging/report/statistics_files.h"
-#include "core/review/exports.h"
 #include "core/review/revision.h"
 #include "core/run/results.h"
 #include "views/common/widgets.h"
 
 namespace gantry::views {
-namespace {
 namespace fs = std::filesystem;
-
-/// For where a failure is told later, by the step that the user asks for.
-void ignore(const QString&) {}
-
-}  // namespace
 
 QString title_of(const ReviewItem& item) {
   const QString name = to_qt((item.path / "").parent_path().filename());
   return item.person.empty() ? name : to_qt(item.person) + " · " + name;
 }
 
+Session::Session(Viewing& viewing, Home home, bool reads_ahead)
+    : viewing_(viewing), home_(std::move(home)), reads_ahead_(reads_ahead) {
+  connect(&viewing, &Viewing::changed, this, &Session::prepare_brush);
+}
+
 bool Session::is_busy() const {
   return loads_.is_busy() || images_.is_busy() || seconds_.is_busy() || writes_.is_busy() ||
-         names_.is_busy();
+         names_.is_busy() || copies_.is_busy();
 }
 
 bool Session::has_unsaved_edits() const {
@@ -90,9 +82,7 @@ void Session::let_go() {
   // Nothing of the last scan may be seen or judged under this one's name.
   viewing_.show_none("Opening…");
   held_.reset();
-  images_.cancel();
-  seconds_.cancel();
-  std::exchange(replay_stop_, {}).request_stop();
+  for (Jobs* jobs : {&images_, &seconds_, &copies_}) jobs->cancel();
 }
 
 void Session::load(const fs::path& labels, bool keeps_view) {
@@ -136,8 +126,22 @@ void Session::read_ahead() {
       ignore);
 }
 
-void Session::start_image(std::function<imaging::Volume<float>()> read) {
-  images_.start([read = std::move(read)] { return review::with_levels(read()); },
+// Only once a brush is taken, since most scans are only looked at.
+void Session::prepare_brush() {
+  const Shown* scan = viewing_.scan();
+  const Tool tool = viewing_.style().tool;
+  if (!scan || !scan->editor || (tool != Tool::kBrush && tool != Tool::kEraser)) return;
+  if (std::exchange(held_->is_brush_prepared, true)) return;
+  copies_.start([opened = scan->result.labels] { return *opened; },
+                [this](review::Labels copy) {
+                  viewing_.edit([&](review::Editor& editor) { editor.take_copy(std::move(copy)); });
+                },
+                ignore);
+}
+
+void Session::start_image(std::function<imaging::Volume<float>(const GiveUp&)> read) {
+  images_.start([read = std::move(read)](
+                    const GiveUp& give_up) { return review::with_levels(read(give_up)); },
                 [this](std::shared_ptr<const review::Greys> image) {
                   viewing_.set_image(std::move(image));
                   Q_EMIT told({});
@@ -150,20 +154,19 @@ void Session::start_image(std::function<imaging::Volume<float>()> read) {
 }
 
 void Session::show_image(const fs::path& file) {
-  std::exchange(replay_stop_, {}).request_stop();
-  start_image([file] { return imaging::read_scan(file); });
+  start_image([file](const GiveUp&) { return imaging::read_scan(file); });
 }
 
 void Session::show_image(const imaging::StageImage& stage) {
-  std::exchange(replay_stop_, {}).request_stop();
   Q_EMIT told("Making this stage's image again from the scan's source…");
-  start_image([&stage, replay = held_->replay, stop = replay_stop_.get_token()] {
-    return replay->image(stage, stop);
+  start_image([&stage, replay = held_->replay](const GiveUp& give_up) {
+    return replay->image(stage, give_up);
   });
 }
 
 void Session::compare_with(const ReviewItem& item) {
   if (!viewing_.scan()) return;
+  Q_EMIT told("Opening " + title_of(item) + "…");
   seconds_.start(
       [this, first = viewing_.scan()->result, path = item.path] {
         Opened second = read(path);
@@ -188,116 +191,6 @@ void Session::compare_with(const ReviewItem& item) {
 void Session::stop_comparing() {
   seconds_.cancel();
   viewing_.compare_with({}, {});
-}
-
-void Session::revise(const QString& what, std::function<void(Held&)> change,
-                     std::function<void(Held&)> then) {
-  const std::shared_ptr<Held> held = held_;
-  const auto entry = being_written_.insert(held->path);
-  const QString whose = title();
-  writes_.enqueue(
-      [held, change = std::move(change)] {
-        change(*held);
-        return std::pair(read_review(held->path),
-                         imaging::read_volumes_json(held->path / kVolumesFile).corrected_voxels);
-      },
-      [=, this, then = std::move(then)](const auto& standing) {
-        being_written_.erase(entry);
-        if (held == held_ && viewing_.scan())
-          viewing_.set_standing(standing.first, standing.second);
-        if (then) then(*held);
-        Q_EMIT writing_changed();
-        Q_EMIT reviewed(held->path);
-      },
-      [=, this](const QString& cause) {
-        being_written_.erase(entry);
-        ++failures_;
-        held->saving_state = held->saved_state;
-        Q_EMIT writing_changed();
-        Q_EMIT failed(QString("%1 of %2 was not saved. %3").arg(what, whose, cause));
-      });
-  Q_EMIT writing_changed();
-}
-
-void Session::save() {
-  viewing_.edit(&review::Editor::end_stroke);
-  if (!has_unsaved_edits() || !viewing_.scan()->result.is_reviewable) return;
-  const review::Editor& editor = *viewing_.scan()->editor;
-  const int state = held_->saving_state = editor.state();
-  revise(
-      "The correction",
-      [labels = editor.snapshot()](Held& held) {
-        held.lacks_edits = true;
-        held.fingerprint = review::save_correction(held.path, held.fingerprint, *labels());
-        held.lacks_edits = false;
-      },
-      [state](Held& held) { held.saved_state = state; });
-}
-
-void Session::judge(Review verdict) {
-  save();
-  const bool follows_save = is_saving_edits();
-  revise("The verdict", [follows_save, verdict = std::move(verdict)](Held& held) {
-    if (follows_save && held.lacks_edits)
-      throw Error("The correction that it is about could not be saved.");
-    review::record_verdict(held.path, held.fingerprint, verdict);
-  });
-}
-
-void Session::restore_automatic() {
-  revise(
-      "The restoring",
-      [](Held& held) { held.fingerprint = review::restore_automatic(held.path, held.fingerprint); },
-      [this](Held& held) {
-        if (&held == held_.get()) load({}, true);
-      });
-}
-
-void Session::export_file(const fs::path& file, std::function<void()> write) {
-  std::vector<fs::path> results, inputs;
-  for (const Shown* scan : {viewing_.scan(0), viewing_.scan(1)}) {
-    if (!scan) continue;
-    const review::Result& result = scan->result;
-    if (result.is_own) results.push_back(result.path);
-    inputs.insert(inputs.end(), {result.image_file, result.labels_file});
-    for (const auto* others : {&result.other_images, &result.other_labels})
-      inputs.insert(inputs.end(), others->begin(), others->end());
-  }
-  writes_.enqueue(
-      [=, write = std::move(write)] {
-        review::check_export(file, results, inputs);
-        write();
-      },
-      [this, file] {
-        Q_EMIT told("Saved " + to_qt(file));
-        Q_EMIT writing_changed();
-      },
-      [this](const QString& cause) {
-        ++failures_;
-        if (held_) held_->saving_state = held_->saved_state;
-        Q_EMIT writing_changed();
-        Q_EMIT failed(cause);
-      });
-}
-
-void Session::save_labels_as(const fs::path& file) {
-  viewing_.edit(&review::Editor::end_stroke);
-  const Shown& scan = *viewing_.scan();
-  export_file(file, [file, labels = scan.editor->snapshot()] {
-    if (imaging::format_extension(file) != ".nii")
-      throw Error("`{}` must be named .nii or .nii.gz.", file.string());
-    const auto now = labels();
-    imaging::write_nifti(
-        file, imaging::Volume<float>{now->grid, {now->voxels.begin(), now->voxels.end()}});
-  });
-  // For labels that are not Gantry's, this is what saving means.
-  if (scan.result.is_reviewable) return;
-  const int state = held_->saving_state = scan.editor->state();
-  writes_.enqueue([] {},
-                  [held = held_, state] {
-                    if (held->saving_state == state) held->saved_state = state;
-                  },
-                  ignore);
 }
 
 void Session::check_for_changes() {
@@ -333,19 +226,6 @@ void Session::check_for_edits() {
             "Keep yours with Export, Labels.");
       },
       ignore);
-}
-
-bool Session::settle() {
-  revise("The report", [](Held& held) { review::settle(held.path); });
-  return finish_writing();
-}
-
-bool Session::finish_writing() {
-  const int before = failures_;
-  while (writes_.is_busy())
-    QCoreApplication::processEvents(QEventLoop::ExcludeUserInputEvents |
-                                    QEventLoop::WaitForMoreEvents);
-  return failures_ == before;
 }
 
 }  // namespace gantry::views

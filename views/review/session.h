@@ -3,7 +3,6 @@
 
 #include <QObject>
 #include <set>
-#include <stop_token>
 
 #include "core/review/holder.h"
 #include "core/review/stage_replay.h"
@@ -20,9 +19,7 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  Session(Viewing& viewing, Home home, bool reads_ahead)
-      : viewing_(viewing), home_(std::move(home)), reads_ahead_(reads_ahead) {}
-  ~Session() override { replay_stop_.request_stop(); }
+  Session(Viewing& viewing, Home home, bool reads_ahead);
 
   const std::vector<ReviewItem>& items() const { return items_; }
   int index() const { return index_; }
@@ -75,6 +72,7 @@ class Session : public QObject {
     bool lacks_edits = false;               ///< The last save failed.
     int saved_state = 0, saving_state = 0;  ///< Of the editor: on the disk, and on its way there.
     std::shared_ptr<review::StageReplay> replay;
+    bool is_brush_prepared = false;
   };
 
   struct Opened {
@@ -91,7 +89,10 @@ class Session : public QObject {
   void load(const std::filesystem::path& labels, bool keeps_view);
   void take(Opened opened, bool keeps_view);
   void read_ahead();
-  void start_image(std::function<imaging::Volume<float>()> read);
+  void start_image(std::function<imaging::Volume<float>(const GiveUp&)> read);
+  void prepare_brush();
+  /// For where a failure is told later, by the step that the user asks for.
+  static void ignore(const QString&) {}
   /// `change` runs with the results' fingerprint, and may replace it.
   void revise(const QString& what, std::function<void(Held&)> change,
               std::function<void(Held&)> then = {});
@@ -105,10 +106,9 @@ class Session : public QObject {
   review::Holder second_holder_;
   std::multiset<std::filesystem::path> being_written_;
   int failures_ = 0;
-  std::stop_source replay_stop_;
   /// The next scan, by the path that it was asked for by. Used only by `loads_`.
   std::optional<std::pair<std::filesystem::path, review::Result>> ahead_;
-  Jobs loads_, images_, seconds_, writes_, names_;
+  Jobs loads_, images_, seconds_, writes_, names_, copies_;
 };
 
 }  // namespace gantry::views

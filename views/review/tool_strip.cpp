@@ -25,6 +25,15 @@ QString title_of(const std::filesystem::path& file, bool is_own) {
                                                      : to_qt(file.filename());
 }
 
+/// To its longest entry. Qt's own measure lays each out, which is slow for thousands of labels.
+void widen_list(QComboBox& box) {
+  constexpr int kRoomAround = 70;  // For the swatch, the padding and the scroll bar.
+  int widest = 0;
+  for (int i = 0; i < box.count(); ++i)
+    widest = std::max(widest, box.fontMetrics().horizontalAdvance(box.itemText(i)));
+  box.view()->setMinimumWidth(widest + kRoomAround);
+}
+
 }  // namespace
 
 ToolStrip::ToolStrip(Viewing& viewing, Session& session, Commands& commands, Requests requests)
@@ -212,8 +221,7 @@ void ToolStrip::list_choices() {
       image_->addItem(to_qt(image.stage) + ": " + to_qt(image.title), index++);
     }
   }
-  for (QComboBox* box : {label_, image_})
-    box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 3 * kGroupGap);
+  for (QComboBox* box : {label_, image_}) widen_list(*box);
 }
 
 void ToolStrip::choose_image(int index) {

@@ -128,7 +128,7 @@ void VerdictPanel::refresh() {
         reviewer().isEmpty() ? "Give your name, then press Enter." : "Say why, then press Enter.";
 
   verdict_->setText(title);
-  if (verdict_->property("role") != role) set_role(verdict_, role);
+  set_role(verdict_, role);
   detail_->setText(detail);
   detail_->setVisible(!detail.isEmpty());
   withdraw_->setVisible(review.status != ReviewStatus::kUnreviewed && !is_edited &&

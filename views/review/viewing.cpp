@@ -1,5 +1,7 @@
 #include "views/review/viewing.h"
 
+#include "views/common/jobs.h"
+
 namespace gantry::views {
 namespace {
 
@@ -48,7 +50,7 @@ void Viewing::redraw() {
 }
 
 void Viewing::show_none(const QString& placeholder) {
-  scans_[0].reset();
+  discard(std::exchange(scans_[0], {}));
   placeholder_ = placeholder;
   compare_with({}, {});
 }
@@ -71,7 +73,7 @@ void Viewing::show(Shown scan, bool keeps_view) {
 }
 
 void Viewing::compare_with(std::optional<Shown> second, review::Comparison comparison) {
-  scans_[1] = std::move(second);
+  discard(std::exchange(scans_[1], std::move(second)));
   comparison_ = std::move(comparison);
   if (scans_[1]) scans_[1]->placing = comparison_.between;
   Q_EMIT scans_changed();

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QTreeWidget>
 
 #include "views/common/widgets.h"
@@ -17,6 +18,8 @@ namespace {
 using imaging::DicomSeries;
 
 constexpr int kThumbnailSide = 64;
+/// A series' index, until its thumbnail is asked for.
+constexpr int kLacksThumbnail = Qt::UserRole;
 enum Column { kTitle, kImages, kNote };
 
 /// At twice its size, for dense screens. Any thread may call it.
@@ -64,7 +67,6 @@ QString note_on(const DicomSeries& series) {
 SeriesDialog::SeriesDialog(std::vector<DicomSeries> all, QWidget* parent)
     : QDialog(parent),
       all_(std::move(all)),
-      has_thumbnail_(all_.size()),
       tree_(named(new QTreeWidget, "series", "Patients, studies and series")),
       add_(named(new QPushButton, "add_series", "Add the ticked series")) {
   named(this, "series_dialog", "Choose the series");
@@ -97,6 +99,11 @@ SeriesDialog::SeriesDialog(std::vector<DicomSeries> all, QWidget* parent)
   connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
   connect(add_, &QPushButton::clicked, this, &QDialog::accept);
   connect(tree_, &QTreeWidget::itemChanged, this, &SeriesDialog::count);
+  const QScrollBar* bar = tree_->verticalScrollBar();
+  connect(bar, &QScrollBar::valueChanged, this, &SeriesDialog::load_thumbnail);
+  // Queued, since the tree is then in the middle of its layout.
+  connect(bar, &QScrollBar::rangeChanged, this, &SeriesDialog::load_thumbnail,
+          Qt::QueuedConnection);
   count();
   load_thumbnail();
 }
@@ -129,6 +136,7 @@ void SeriesDialog::fill() {
     item->setCheckState(kTitle, series.is_t1 ? Qt::Checked : Qt::Unchecked);
     item->setForeground(kNote, series.is_t1 ? theme().accent : theme().muted);
     item->setIcon(kTitle, blank);
+    item->setData(kTitle, kLacksThumbnail, static_cast<int>(items_.size() - 1));
     item->setSizeHint(kTitle, {0, kThumbnailSide + 8});
   }
   tree_->setCurrentItem(items_.at(0));
@@ -141,23 +149,23 @@ void SeriesDialog::count() {
   add_->setEnabled(ticked > 0);
 }
 
-// One at a time, from the top of the view, so that a long list fills in where the user looks.
+// One at a time, and only those in view or just below it, since each starts a program.
 void SeriesDialog::load_thumbnail() {
-  QTreeWidgetItem* top = tree_->itemAt(0, 0);
-  while (top && top->childCount() > 0) top = top->child(0);
-  const auto first = has_thumbnail_.begin();
-  auto next = std::find(first + (std::ranges::find(items_, top) - items_.begin()),
-                        has_thumbnail_.end(), false);
-  if (next == has_thumbnail_.end()) next = std::find(first, next, false);
-  if (next == has_thumbnail_.end()) return;
-  *next = true;
-  thumbnails_.start(
-      [series = all_[next - first]] { return picture_of(queue::thumbnail_of(series)); },
-      [this, item = items_[next - first]](const QImage& picture) {
-        item->setIcon(kTitle, icon_of(picture));
-        load_thumbnail();
-      },
-      [this](const QString&) { load_thumbnail(); });
+  if (thumbnails_.is_busy()) return;
+  QTreeWidgetItem* item = tree_->itemAt(0, 0);
+  while (item && !item->data(kTitle, kLacksThumbnail).isValid()) {
+    if (tree_->visualItemRect(item).top() > tree_->viewport()->height()) return;
+    item = tree_->itemBelow(item);
+  }
+  if (!item) return;
+  const DicomSeries& wanted = all_[item->data(kTitle, kLacksThumbnail).toInt()];
+  item->setData(kTitle, kLacksThumbnail, {});
+  thumbnails_.start([series = wanted] { return picture_of(queue::thumbnail_of(series)); },
+                    [this, item](const QImage& picture) {
+                      item->setIcon(kTitle, icon_of(picture));
+                      load_thumbnail();
+                    },
+                    [this](const QString&) { load_thumbnail(); });
 }
 
 std::vector<DicomSeries> SeriesDialog::take_chosen() {

@@ -28,7 +28,6 @@ class SeriesDialog : public QDialog {
 
   std::vector<imaging::DicomSeries> all_;
   std::vector<QTreeWidgetItem*> items_;  ///< One for each of `all_`.
-  std::vector<bool> has_thumbnail_;
   QTreeWidget* tree_;
   QPushButton* add_;
   Jobs thumbnails_;

@@ -65,7 +65,7 @@ void RunFeed::take(Snapshot snapshot) {
   problem_ = to_qt(snapshot.problem);
   const bool is_another = is_opening_ || snapshot.run != snapshot_.run;
   const bool has_other_runs = snapshot.runs != snapshot_.runs;
-  snapshot_ = std::move(snapshot);
+  discard(std::exchange(snapshot_, std::move(snapshot)));
   if (is_another) {
     ++opening_;
     cursor_.reset();

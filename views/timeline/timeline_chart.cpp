@@ -63,8 +63,7 @@ void TimelineChart::rebuild() {
 
 void TimelineChart::take(std::shared_ptr<const Gantt> gantt) {
   if (selection_.item && !is_kept(*gantt_, *gantt, *selection_.item)) selection_.item.reset();
-  // Freeing a large timeline takes longer than a frame.
-  QThreadPool::globalInstance()->start([old = std::exchange(gantt_, std::move(gantt))] {});
+  discard(std::exchange(gantt_, std::move(gantt)));
   zoom_->set_end(this, gantt_->survey->end);
   setAccessibleDescription(to_qt(summary_of(*gantt_->survey->timeline)));
   fit_frame();

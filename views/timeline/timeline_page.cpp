@@ -46,10 +46,7 @@ TimelinePage::TimelinePage(std::shared_ptr<RunFeed> feed) : feed_(std::move(feed
 
 QLayout* TimelinePage::make_heading() {
   runs_ = make_run_picker(*feed_);
-  notice_ = plain_label("", "muted");
-  notice_->setObjectName("notice");
-  notice_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  notice_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  notice_ = new Notice;
 
   export_ = named(new QPushButton(icon("export"), "Export"), "export", "Export");
   export_->setToolTip("Exports name no scan (Ctrl+E)");
@@ -148,7 +145,7 @@ void TimelinePage::arrange() {
 void TimelinePage::take(bool is_another) {
   const Snapshot& shown = feed_->snapshot();
   if (is_another) {
-    notice_->clear();
+    notice_->tell({});
     chart_->select({});
     chart_->zoom().fit();
   }
@@ -204,30 +201,20 @@ void TimelinePage::describe() {
 void TimelinePage::export_as(Format format) {
   if (!chart_->gantt()) return;
   constexpr std::array kEndings{".svg", ".png", ".perfetto.json", ".json"};
-  const auto path =
-      ask_where_to_save(this, "Export the timeline",
-                        feed_->name() + kEndings[static_cast<int>(format)], feed_->file());
-  if (!path) return;
-  const auto tell = [this](const QString& text, const char* role) {
-    notice_->setText(text);
-    notice_->setToolTip(plain_tooltip(text));
-    set_role(notice_, role);
-  };
-  writing_.enqueue(
-      [format, path = *path, timeline = chart_->gantt()->survey->timeline,
-       picture = format == Format::kPng ? chart_->picture() : QImage()] {
-        if (format == Format::kPng) return save_png(picture, path);
-        const auto write = format == Format::kSvg    ? to_svg
-                           : format == Format::kJson ? to_json
-                                                     : to_perfetto;
-        replace_text(path, write(*timeline));
-      },
-      [tell, path] { tell("Saved " + to_qt(path->filename()), "muted"); },
-      [tell](const QString& cause) { tell(cause, "bad"); });
+  notice_->save(feed_->name() + kEndings[static_cast<int>(format)], feed_->file(),
+                [format, timeline = chart_->gantt()->survey->timeline,
+                 picture = format == Format::kPng ? chart_->picture()
+                                                  : QImage()](const std::filesystem::path& path) {
+                  if (format == Format::kPng) return save_png(picture, path);
+                  const auto write = format == Format::kSvg    ? to_svg
+                                     : format == Format::kJson ? to_json
+                                                               : to_perfetto;
+                  replace_text(path, write(*timeline));
+                });
 }
 
 bool TimelinePage::is_settled() const {
-  return !feed_->is_opening() && chart_->is_settled() && !writing_.is_busy();
+  return !feed_->is_opening() && chart_->is_settled() && !notice_->is_saving();
 }
 
 std::vector<KeyHelp> TimelinePage::keys() const {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "views/common/jobs.h"
+#include "views/common/notice.h"
 #include "views/common/page.h"
 #include "views/timeline/run_feed.h"
 
 class QComboBox;
-class QLabel;
 class QLayout;
 class QLineEdit;
 class QMainWindow;
@@ -47,7 +46,8 @@ class TimelinePage : public Page {
   QComboBox *runs_, *grouping_;
   QPushButton *export_, *critical_;
   QLineEdit* filter_;
-  QLabel *summary_, *notice_, *message_;
+  QLabel *summary_, *message_;
+  Notice* notice_;
   QWidget* tools_;
   QStackedWidget* stack_;
   QMainWindow* docks_;
@@ -57,7 +57,6 @@ class TimelinePage : public Page {
 
   std::shared_ptr<RunFeed> feed_;
   std::shared_ptr<const Timeline> drawn_;
-  Jobs writing_;
 };
 
 }  // namespace gantry::views

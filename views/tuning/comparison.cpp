@@ -6,8 +6,8 @@
 
 #include "core/base/text.h"
 #include "core/run/run_timeline.h"
-#include "core/tuning/compare.h"
 #include "core/tuning/search.h"
+#include "views/common/controls.h"
 #include "views/common/widgets.h"
 #include "views/timeline/timeline_chart.h"
 
@@ -79,7 +79,7 @@ Comparison::Comparison(const Draft& draft, tuning::Shelf shelf)
   panel->addLayout(form);
   panel->addWidget(verdict_);
   panel->addWidget(stages_, 1);
-  panel->addWidget(plain_label(
+  panel->addWidget(paragraph(
       "Means over a stage's tasks. A task waits from its earlier stages' end, or the run's start.",
       "muted"));
   auto* row = new QHBoxLayout(this);
@@ -173,11 +173,15 @@ void Comparison::refresh() {
   jobs_.start(
       [a = source_of(choices_[0]->currentData().toList()),
        b = source_of(choices_[1]->currentData().toList())](const GiveUp& give_up) {
-        return Timelines{std::make_shared<Timeline>(a(give_up)),
-                         std::make_shared<Timeline>(b(give_up))};
+        const Timelines both{std::make_shared<Timeline>(a(give_up)),
+                             std::make_shared<Timeline>(b(give_up))};
+        return std::tuple(both, tuning::verdict_on(*both[0], *both[1]),
+                          tuning::differences(*both[0], *both[1]));
       },
-      [this](const Timelines& timelines) {
+      [this](const auto& compared) {
+        const auto& [timelines, verdict, differences] = compared;
         timelines_ = timelines;
+        verdict_->setText(to_qt(verdict));
         for (const int side : {0, 1}) {
           const Timeline& own = *timelines[side];
           charts_[side]->set_timeline(timelines[side]);
@@ -186,17 +190,16 @@ void Comparison::refresh() {
               to_qt(fmt::format("  ·  {}  ·  {}, {}", own.policy, format_duration(own.makespan()),
                                 own.is_prediction ? "simulated" : "measured")));
         }
-        show_differences(*timelines[0], *timelines[1]);
+        show_differences(differences);
       },
       [this](const QString& cause) { verdict_->setText(cause); });
 }
 
-void Comparison::show_differences(const Timeline& a, const Timeline& b) {
+void Comparison::show_differences(const std::vector<tuning::StageDifference>& differences) {
   constexpr double kNotableChange = 0.05;
-  verdict_->setText(to_qt(tuning::verdict_on(a, b)));
-  for (const auto& [stage, sides] : tuning::differences(a, b)) {
-    const int row = stages_->rowCount();
-    stages_->insertRow(row);
+  stages_->setRowCount(differences.size());
+  for (int row = 0; row < std::ssize(differences); ++row) {
+    const auto& [stage, sides] = differences[row];
     stages_->setVerticalHeaderItem(row, new QTableWidgetItem(to_qt(stage)));
     const auto put = [&](int column, const QString& text) {
       auto* item = new QTableWidgetItem(text);

@@ -3,9 +3,10 @@
 #include <QWidget>
 #include <array>
 
+#include "core/tuning/compare.h"
 #include "core/tuning/shelf.h"
+#include "views/common/jobs.h"
 #include "views/tuning/draft.h"
-#include "views/tuning/long_jobs.h"
 
 class QComboBox;
 class QLabel;
@@ -34,7 +35,7 @@ class Comparison : public QWidget {
 
   Source source_of(const QVariantList& choice) const;
   void refresh();
-  void show_differences(const Timeline& a, const Timeline& b);
+  void show_differences(const std::vector<tuning::StageDifference>& differences);
 
   const Draft& draft_;
   tuning::Shelf shelf_;
@@ -44,7 +45,7 @@ class Comparison : public QWidget {
   QLabel* verdict_;
   QTableWidget* stages_;
   Timelines timelines_;  ///< Null until those of the present choices are made.
-  LongJobs jobs_;
+  Jobs jobs_;
 };
 
 }  // namespace gantry::views

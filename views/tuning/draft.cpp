@@ -1,6 +1,8 @@
 #include "views/tuning/draft.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
+#include "views/common/widgets.h"
 
 namespace gantry::views {
 
@@ -85,6 +87,12 @@ void Draft::edit(Table table, bool continues) {
   history_.resize(place_);
   history_.push_back(std::move(table));
   Q_EMIT changed();
+}
+
+QString Draft::warning() const {
+  const std::vector<tuning::Fault> faults = gauge().faults(table());
+  if (faults.empty()) return {};
+  return to_qt(counted(faults.size(), "unsafe cell") + ": " + faults[0].cause + '.');
 }
 
 void Draft::undo() {

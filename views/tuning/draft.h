@@ -46,6 +46,8 @@ class Draft : public QObject {
   const Workflow& workflow() const { return found().workflow(); }
   const tuning::Gauge& gauge() const { return loaded_->gauge; }
   const Table& table() const { return history_[place_]; }
+  /// "2 unsafe cells: ...", with the cause of the worst. Empty for a safe table.
+  QString warning() const;
   /// With the table.
   simulate::Scenario scenario() const { return tuning::with_table(found().scenario, table()); }
 

@@ -80,7 +80,7 @@ bool Forecast::is_settled() const {
 
 void Forecast::go_stale() {
   is_current_ = false;
-  coming_.reset();
+  discard(std::exchange(coming_, {}));
   search_timer_.stop();
   jobs_.cancel();
   state_->setText(draft_.is_open() ? "Simulating…" : "");
@@ -129,13 +129,10 @@ void Forecast::show_figures() {
       (will_search ? "Simulated by rules, while auto searches for a better plan. "
                    : "Simulated. ") +
       to_qt(notes.empty() ? "The needs are those that the file states." : notes[0]).remove('`'));
-  const auto faults = draft_.gauge().faults(draft_.table());
   const bool has_failures =
       prediction->failed_attempts + prediction->unfinished_scans + prediction->missed_deadlines > 0;
-  warning_->setText(to_qt(
-      (has_failures ? simulate::failures_in_words(*prediction) + ". " : "") +
-      (faults.empty() ? ""
-                      : counted(faults.size(), "unsafe cell") + ": " + faults[0].cause + '.')));
+  warning_->setText(to_qt(has_failures ? simulate::failures_in_words(*prediction) + ". " : "") +
+                    draft_.warning());
   for (QLabel* line : {state_, warning_}) {
     line->setToolTip(line->text().isEmpty() ? "" : plain_tooltip(line->text()));
     line->setText(line->fontMetrics().elidedText(line->text(), Qt::ElideRight,

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "core/simulate/prediction.h"
+#include "views/common/jobs.h"
 #include "views/tuning/draft.h"
-#include "views/tuning/long_jobs.h"
 
 class QLabel;
 
@@ -39,7 +39,7 @@ class Forecast : public QFrame {
   std::shared_ptr<const simulate::Prediction> coming_;  ///< The chart is still arranging it.
   bool is_current_ = false, has_searched_ = false;
   QTimer veil_timer_, search_timer_;
-  LongJobs jobs_;
+  Jobs jobs_;
 };
 
 }  // namespace gantry::views

@@ -17,8 +17,14 @@ struct Layout {
   Layout() = default;
   explicit Layout(const Workflow& workflow);
 
+  /// From the layer above into a box, or into a lane and through it.
+  struct Edge {
+    QPointF from, to;
+    double end;
+  };
+
   std::vector<QRectF> boxes;
-  QPainterPath edges;
+  std::vector<Edge> edges;
   QSizeF size;  ///< The boxes are centred on x = 0.
 };
 
@@ -55,15 +61,10 @@ Layout::Layout(const Workflow& workflow) : boxes(workflow.stages.size()) {
     const double top = kGap + layer * kLayerHeight, from = top - kLayerHeight + kBoxHeight;
     for (double left = -width / 2; const auto& [mean, stage] : order) {
       const double x = xs[stage] = left + width_of(stage) / 2;
-      for (const int source : sources(stage)) {
-        edges.moveTo(before[source], from);
-        edges.cubicTo(before[source], (from + top) / 2, x, (from + top) / 2, x, top);
-      }
-      if (layers[stage] == layer) {
-        boxes[stage] = {left, top, kBoxWidth, kBoxHeight};
-      } else {
-        edges.lineTo(x, top + kBoxHeight);
-      }
+      const bool is_box = layers[stage] == layer;
+      for (const int source : sources(stage))
+        edges.push_back({{before[source], from}, {x, top}, is_box ? top : top + kBoxHeight});
+      if (is_box) boxes[stage] = {left, top, kBoxWidth, kBoxHeight};
       left += width_of(stage) + kGap;
     }
     size = {std::max(size.width(), width + 2 * kGap), top + kBoxHeight + kGap};
@@ -82,13 +83,25 @@ class Graph : public QWidget {
   }
 
  protected:
-  void paintEvent(QPaintEvent*) override {
+  void paintEvent(QPaintEvent* event) override {
     QPainter painter(this);
     painter.fillRect(rect(), theme().panel);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.translate(width() / 2.0, 0);
-    painter.strokePath(layout_.edges, QPen(theme().muted, 1.2));
-    for (int stage = 0; const QRectF& box : layout_.boxes) {
+    const QRectF seen = QRectF(event->rect()).translated(-width() / 2.0, 0).adjusted(-2, -2, 2, 2);
+    for (const auto& [from, to, end] : layout_.edges) {
+      if (!QRectF(from, QPointF(to.x(), end)).normalized().adjusted(0, 0, 1, 0).intersects(seen))
+        continue;
+      const double middle = (from.y() + to.y()) / 2;
+      QPainterPath path(from);
+      path.cubicTo({from.x(), middle}, {to.x(), middle}, to);
+      path.lineTo(to.x(), end);
+      // Qt draws a hairline many times as fast as any other.
+      painter.strokePath(path, QPen(theme().muted, 0));
+    }
+    for (int stage = 0; stage < std::ssize(layout_.boxes); ++stage) {
+      const QRectF& box = layout_.boxes[stage];
+      if (!box.intersects(seen)) continue;
       painter.setPen(Qt::NoPen);
       painter.setBrush(stage_colour(stage));
       painter.drawRoundedRect(box, 6, 6);
@@ -102,7 +115,7 @@ class Graph : public QWidget {
       const int room = inside.width() - QFontMetrics(small).horizontalAdvance(time) - 4;
       painter.setFont(font());
       painter.drawText(inside, Qt::AlignVCenter,
-                       fontMetrics().elidedText(to_qt(draft_.workflow().stages[stage++].name),
+                       fontMetrics().elidedText(to_qt(draft_.workflow().stages[stage].name),
                                                 Qt::ElideMiddle, room));
       painter.setFont(small);
       painter.drawText(inside, Qt::AlignVCenter | Qt::AlignRight, time);

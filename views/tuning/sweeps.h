@@ -3,8 +3,8 @@
 #include <QFrame>
 
 #include "core/tuning/sweep.h"
+#include "views/common/jobs.h"
 #include "views/tuning/draft.h"
-#include "views/tuning/long_jobs.h"
 
 class QComboBox;
 class QPushButton;
@@ -32,7 +32,7 @@ class Sweeps : public QFrame {
   QComboBox* axes_;
   QPushButton* export_;
   SweepPlot* plot_;
-  LongJobs jobs_;
+  Jobs jobs_;
 };
 
 }  // namespace gantry::views

@@ -6,13 +6,15 @@
 #include <QStandardPaths>
 
 #include "core/base/text.h"
+#include "views/common/controls.h"
 #include "views/common/widgets.h"
 
 namespace gantry::views {
 
 std::optional<tuning::Trial> ask_for_trial(QWidget* parent,
                                            const std::vector<tuning::PastRun>& runs,
-                                           bool takes_scans) {
+                                           const Draft& draft) {
+  const bool takes_scans = draft.workflow().has_builtins();
   constexpr const char* kFolderSetting = "tuning/trials";
   QDialog dialog(parent);
   dialog.setWindowTitle("Run it for real");
@@ -35,13 +37,12 @@ std::optional<tuning::Trial> ask_for_trial(QWidget* parent,
       named(buttons->addButton("Run", QDialogButtonBox::AcceptRole), "start_trial", "Run");
   set_role(start, "primary");
   start->setDefault(true);
-  QLabel* words = plain_label(
+  QLabel* words = paragraph(
       "The table and the policy run on this machine, within the first node's limits. The results "
-      "go "
-      "into a new folder, so that all the work is done. Then the run is shown beside what was "
+      "go into a new folder, so that all the work is done. Then the run is shown beside what was "
       "predicted for it.",
       "muted");
-  words->setWordWrap(true);
+  QLabel* warning = named(paragraph(draft.warning(), "notice"), "trial_warning", "");
 
   auto* grid = new QGridLayout(&dialog);
   grid->setContentsMargins(20, 20, 20, 20);
@@ -52,7 +53,14 @@ std::optional<tuning::Trial> ask_for_trial(QWidget* parent,
   grid->addWidget(scans, 1, 1);
   grid->addWidget(plain_label("New folder in"), 2, 0);
   grid->addWidget(folder, 2, 1, 1, 2);
-  grid->addWidget(buttons, 3, 0, 1, 4);
+  grid->addWidget(warning, 3, 0, 1, 4);
+  grid->addWidget(buttons, 4, 0, 1, 4);
+  if (warning->text().isEmpty()) {
+    warning->hide();
+  } else {
+    warning->setText(warning->text() + " Scans may fail, or crowd this machine.");
+    start->setText("Run anyway");
+  }
   const auto add_button = [&](const char* name, const QString& text, int row, int column,
                               auto action) {
     auto* button = named(new QPushButton(text), name, text);
@@ -70,7 +78,7 @@ std::optional<tuning::Trial> ask_for_trial(QWidget* parent,
   };
   add_button("trial_files", "Files…", 1, 2,
              [&] { choose(QFileDialog::getOpenFileNames(&dialog, "Scans to run")); });
-  add_button("trial_input_folder", "A folder…", 1, 3,
+  add_button("trial_input_folder", takes_scans ? "A folder…" : "A folder as one scan…", 1, 3,
              [&] { choose({QFileDialog::getExistingDirectory(&dialog, "Scans to run")}); });
   add_button("trial_change_folder", "Change…", 2, 3, [&] {
     const QString chosen = QFileDialog::getExistingDirectory(&dialog, "Folder for the results");

@@ -200,7 +200,7 @@ void TuningPage::update_controls() {
   }
   const auto [words, role] = grid_->description();
   cell_words_->setText(words);
-  if (cell_words_->property("role") != role) set_role(cell_words_, role);
+  set_role(cell_words_, role);
 }
 
 void TuningPage::tell(const QString& words, const char* role) {

@@ -1,6 +1,5 @@
 #include "views/tuning/tuning_page.h"
 
-#include <QMessageBox>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -9,6 +8,7 @@
 #include "core/run/control.h"
 #include "core/tuning/search.h"
 #include "core/tuning/table_text.h"
+#include "views/common/controls.h"
 #include "views/common/widgets.h"
 #include "views/timeline/timeline_chart.h"
 #include "views/tuning/comparison.h"
@@ -40,28 +40,34 @@ Opening opening_of(Store& store, RunId run) {
 
 TuningPage::TuningPage(Home home, bool may_work, tuning::Host host)
     : shelf_(std::move(home)), may_work_(may_work), host_(std::move(host)), draft_(host_.load) {
-  auto* prediction = new QWidget;
-  auto* row = new QHBoxLayout(prediction);
-  row->setContentsMargins({});
-  row->addWidget(editor_ = make_editor());
-  row->addWidget(forecast_ = new Forecast(draft_), 1);
+  editor_ = make_editor();
   auto* stack = new QStackedWidget;
-  stack->addWidget(prediction);
+  // Or the widest view would ask for its room beside the editor, which it replaces.
+  stack->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  stack->addWidget(forecast_ = new Forecast(draft_));
   stack->addWidget(comparison_ = new Comparison(draft_, shelf_));
   stack->addWidget(sweeps_ = new Sweeps(draft_, std::bind_front(&TuningPage::save_file, this)));
-  notice_ = named(plain_label(), "notice", "");
-  notice_->setWordWrap(true);
+  notice_ = named(paragraph(), "notice", "");
   notice_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   notice_->hide();
+  // The notice is not below the editor, whose buttons would move from under the mouse.
+  auto* results = new QVBoxLayout;
+  results->addWidget(stack, 1);
+  results->addWidget(notice_);
+  auto* row = new QHBoxLayout;
+  row->addWidget(editor_);
+  row->addLayout(results, 1);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(16, 16, 16, 16);
   column->setSpacing(10);
   column->addLayout(make_heading());
-  column->addWidget(stack, 1);
-  column->addWidget(notice_);
+  column->addLayout(row, 1);
   setFocusProxy(grid_);
 
-  connect(views_, &QTabBar::currentChanged, stack, &QStackedWidget::setCurrentIndex);
+  connect(views_, &QTabBar::currentChanged, this, [this, stack](int view) {
+    editor_->setVisible(view == kPrediction);
+    stack->setCurrentIndex(view);
+  });
   connect(&draft_, &Draft::closing, this, &TuningPage::keep_edits);
   connect(&draft_, &Draft::opened, this, [this] {
     const bool has_several = draft_.found().scenario.recipes.size() > 1;
@@ -88,6 +94,7 @@ TuningPage::TuningPage(Home home, bool may_work, tuning::Host host)
 TuningPage::~TuningPage() {
   stops_trial_ = true;
   // The panels refer to the draft, so they go before it.
+  delete editor_;
   qDeleteAll(findChildren<QStackedWidget*>(Qt::FindDirectChildrenOnly));
 }
 
@@ -173,10 +180,11 @@ void TuningPage::optimise() {
       },
       [this](const tuning::Tuned& tuned) {
         is_optimising_ = false;
-        draft_.edit(tuned.table);
-        update_controls();
         const Duration before = tuned.before.timeline.makespan(),
                        after = tuned.after.timeline.makespan();
+        // A safe table that cannot be bettered stays as the user wrote it.
+        if (after != before || !draft_.warning().isEmpty()) draft_.edit(tuned.table);
+        update_controls();
         std::string words = after == before
                                 ? "No safe table was found that gives a shorter run."
                                 : fmt::format("The table now gives {} instead of {}, simulated.",
@@ -196,8 +204,7 @@ void TuningPage::run_for_real() {
     stops_trial_ = true;
     return;
   }
-  std::optional<tuning::Trial> trial =
-      ask_for_trial(this, own_runs(), draft_.workflow().has_builtins());
+  std::optional<tuning::Trial> trial = ask_for_trial(this, own_runs(), draft_);
   if (!trial) return;
   trial->table = draft_.table();
   trial->policy = draft_.policy();
@@ -229,6 +236,12 @@ void TuningPage::run_for_real() {
 }
 
 void TuningPage::apply_to(RunId run) {
+  if (const QString warning = draft_.warning();
+      !warning.isEmpty() &&
+      ask(this, QString("Apply an unsafe table to run %1?").arg(run), warning,
+          {{"keep", "Cancel"}, {"confirm_apply", "Apply anyway", "danger"}}, 0) == 0) {
+    return;
+  }
   files_.enqueue(
       [run, home = shelf_.home(),
        text = tuning::to_csv(draft_.table(), draft_.workflow().stage_names())] {
@@ -263,9 +276,8 @@ std::vector<KeyHelp> TuningPage::keys() const {
 
 bool TuningPage::may_close() {
   if (trial_.is_busy() &&
-      QMessageBox::question(this, "Stop the run?",
-                            "A run from the Tuning page is under way. Stop it and quit?") !=
-          QMessageBox::Yes) {
+      ask(this, "Stop the run and quit?", "A run from the Tuning page is under way.",
+          {{"stay", "Stay"}, {"confirm_stop", "Stop and quit", "danger"}}, 0) == 0) {
     return false;
   }
   keep_edits();

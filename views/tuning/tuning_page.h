@@ -6,9 +6,9 @@
 
 #include "core/tuning/host.h"
 #include "core/tuning/shelf.h"
+#include "views/common/jobs.h"
 #include "views/common/page.h"
 #include "views/tuning/draft.h"
-#include "views/tuning/long_jobs.h"
 
 class QComboBox;
 class QLabel;
@@ -102,8 +102,7 @@ class TuningPage : public Page {
 
   QTimer survey_timer_;
   std::atomic<bool> stops_trial_ = false;
-  Jobs files_, trial_;
-  LongJobs search_;
+  Jobs files_, trial_, search_;
 };
 
 }  // namespace gantry::views

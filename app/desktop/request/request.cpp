@@ -32,16 +32,19 @@ Target target_of(const fs::path& path) {
   for (const char* shipped : {"scenarios", "workflows"}) {
     if (!exists(path) && path.is_relative() &&
         exists(resource_folder() / shipped / (path.string() + ".toml")))
-      return {.path = path, .is_for_tuning = true};
+      return {.path = path, .page = PageId::kTuning};
   }
   for (const fs::path& shipped : lessons::shipped_lessons()) {
     if (!exists(path) && lessons::short_name(shipped) == path)
-      return {.path = shipped, .is_lesson = true};
+      return {.path = shipped, .page = PageId::kLessons};
   }
   if (!exists(path)) throw Error("`{}` does not exist.", path.string());
-  if (network::is_trace(path)) return {.path = absolute(path), .is_trace = true};
-  if (is_regular_file(path))
-    return {absolute(path), {}, is_json(path), lower_case(path.extension().string()) == ".toml"};
+  if (network::is_trace(path)) return {.path = absolute(path), .page = PageId::kNetwork};
+  if (is_regular_file(path)) {
+    if (lower_case(path.extension().string()) == ".toml")
+      return {absolute(path), {}, PageId::kTuning};
+    return {absolute(path), {}, is_json(path) ? PageId::kTimeline : PageId::kReview};
+  }
   if (!is_directory(path)) throw Error("`{}` is neither a file nor a folder.", path.string());
   const fs::path folder = resolved_folder(path);
   if (is_output_folder(folder)) return {folder, folder};
@@ -67,10 +70,8 @@ void Request::set(std::string_view option, const std::string& value) {
   if (option == "path") target = target_of(value);
   if (option == "theme") is_dark = choose(value, {"light", "dark"}) == 1;
   if (option == "size") size = parse_window_size(value);
-  if (option == "page") {
-    page = static_cast<PageId>(
-        choose(value, {"scans", "review", "timeline", "tuning", "lessons", "network"}));
-  }
+  if (option == "page")
+    page = static_cast<PageId>(choose(value, {kPageWords.begin(), kPageWords.end()}));
   if (option == "screenshot") {
     screenshot = value;
     if (value.empty() || is_directory(screenshot) ||
@@ -79,14 +80,14 @@ void Request::set(std::string_view option, const std::string& value) {
     }
   }
   if (page == PageId::kTuning && !target.path.empty()) {
-    target = {target.output.empty() ? target.path : target.output, target.output, false, true};
+    target = {target.output.empty() ? target.path : target.output, target.output, PageId::kTuning};
   }
   if (page == PageId::kLessons && !target.path.empty())
-    target = {.path = target.path, .is_lesson = true};
+    target = {.path = target.path, .page = PageId::kLessons};
   // Whatever else it is, the reader of traces says best what is wrong with it.
   if (page == PageId::kNetwork && !target.path.empty() && target.output.empty() &&
-      !target.is_timeline && !target.is_for_tuning && !target.is_lesson) {
-    target.is_trace = true;
+      target.page == PageId::kReview) {
+    target.page = PageId::kNetwork;
   }
   words.insert(words.end(), {std::string(option), value});
 }
@@ -97,24 +98,16 @@ PageId Request::first_page() const {
   if (equivalent(target.path, screenshot, absent)) {
     throw Error("The screenshot would replace `{}`.", screenshot.string());
   }
-  const PageId first = page.value_or(target.is_lesson       ? PageId::kLessons
-                                     : target.is_trace      ? PageId::kNetwork
-                                     : target.is_for_tuning ? PageId::kTuning
-                                     : target.is_timeline   ? PageId::kTimeline
-                                                            : PageId::kReview);
-  if (target.is_lesson && first != PageId::kLessons) {
-    throw Error("Only the lessons page can show `{}`.", target.path.string());
+  const PageId first = page.value_or(target.page);
+  const bool is_timeline = target.page == PageId::kTimeline;
+  if (first != target.page && target.page != PageId::kReview && !is_timeline) {
+    throw Error("Only the {} page can show `{}`.", kPageWords.at(static_cast<int>(target.page)),
+                target.path.string());
   }
-  if (target.is_for_tuning && first != PageId::kTuning) {
-    throw Error("Only the tuning page can show `{}`.", target.path.string());
-  }
-  if (target.is_trace && first != PageId::kNetwork) {
-    throw Error("Only the network page can show `{}`.", target.path.string());
-  }
-  if (target.is_timeline && first != PageId::kTimeline && first != PageId::kNetwork) {
+  if (is_timeline && first != PageId::kTimeline && first != PageId::kNetwork) {
     throw Error("Only the timeline and network pages can show `{}`.", target.path.string());
   }
-  if (first == PageId::kTimeline && !target.is_timeline && target.output.empty()) {
+  if (first == PageId::kTimeline && !is_timeline && target.output.empty()) {
     throw Error(
         "`{}` has no timeline. Give an output folder, a scan's results or a timeline's JSON.",
         target.path.string());

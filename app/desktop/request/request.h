@@ -2,6 +2,7 @@
 // program, which then reads the same words. Hence this has no Qt.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -11,15 +12,16 @@
 namespace gantry::desktop {
 
 enum class PageId { kScans, kReview, kTimeline, kTuning, kLessons, kNetwork };
+/// As for `--page`. Each also names its page's icon, settings and widgets.
+inline constexpr std::array kPageWords{"scans",  "review",  "timeline",
+                                       "tuning", "lessons", "network"};
 
 /// What a path is to the pages.
 struct Target {
   std::filesystem::path path{};    ///< Empty for none.
   std::filesystem::path output{};  ///< The output folder that it is, or whose scan it is.
-  bool is_timeline = false;
-  bool is_for_tuning = false;  ///< Then `path` may also be the name of a shipped scenario.
-  bool is_lesson = false;
-  bool is_trace = false;
+  /// The page that it is meant for. For tuning, `path` may also be the name of a shipped scenario.
+  PageId page = PageId::kReview;
 };
 
 struct Request {
