@@ -53,7 +53,7 @@ TEST_F(StateFolder, EachStoredDatabaseIsBroughtToTheSchemaOfANewOne) {
     }
     return text;
   };
-  for (const std::string name : {"schema-1", "schema-6"}) {
+  for (const std::string name : {"schema-1", "schema-6", "schema-8"}) {
     write(name + "/gantry.db", "");
     Database(folder / name / "gantry.db")
         .run_script(read_text(GANTRY_FIXTURES "/" + name + ".sql"));
