@@ -204,6 +204,8 @@ bool commands(const fs::path& /*unused*/) {
   constexpr int kTimes = 10;
   // Below this, a ratio of two times says little.
   constexpr double kNoticeable = 1, kMostGrowth = 2 * kTimes;
+  // A shorter command ends before its memory has been sampled.
+  constexpr double kSampled = 0.05;
   Desk usual, large;
   int steep = 0;
   fmt::print(
@@ -221,12 +223,13 @@ bool commands(const fs::path& /*unused*/) {
       }
       const Cost second = time(large, kTimes * row.usual);
       fmt::print("| {} | {} {} | {:.2f} | {:.2f} | {} |\n", row.name, row.usual, row.unit,
-                 first.seconds, second.seconds, format_size(second.memory));
+                 first.seconds, second.seconds,
+                 second.seconds < kSampled ? "" : format_size(second.memory));
       std::fflush(stdout);
       steep += second.seconds > std::max(kNoticeable, kMostGrowth * first.seconds) ? 1 : 0;
     }
   }
-  return verdict(fmt::format("{} commands took over {} s and over {} times as long", steep,
+  return verdict(fmt::format("Commands that took over {1} s and over {2} times as long: {0}", steep,
                              kNoticeable, kMostGrowth),
                  "none", steep == 0);
 }
