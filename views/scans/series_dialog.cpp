@@ -50,8 +50,6 @@ QString joined(QStringList parts) {
 QTreeWidgetItem* add_heading(QTreeWidgetItem* parent, const QString& text, const char* otherwise) {
   auto* item = new QTreeWidgetItem(parent, {text.isEmpty() ? otherwise : text});
   item->setFlags(Qt::ItemIsEnabled);
-  item->setFirstColumnSpanned(true);
-  item->setExpanded(true);
   item->setSizeHint(kTitle, {0, 28});
   return item;
 }
@@ -110,12 +108,15 @@ SeriesDialog::SeriesDialog(std::vector<DicomSeries> all, QWidget* parent)
 
 void SeriesDialog::fill() {
   const QIcon blank = icon_of(picture_of({}));
+  // They join the tree when they are whole, since it would answer each change to each of them.
+  QList<QTreeWidgetItem*> patients;
   QTreeWidgetItem *patient = nullptr, *study = nullptr;
   const DicomSeries* last = nullptr;
   for (const DicomSeries& series : all_) {
     if (!last || last->patient != series.patient || last->person != series.person) {
-      patient = add_heading(tree_->invisibleRootItem(),
-                            joined({to_qt(series.person), to_qt(series.patient)}), "No name");
+      patient =
+          add_heading(nullptr, joined({to_qt(series.person), to_qt(series.patient)}), "No name");
+      patients << patient;
       QFont bold = font();
       bold.setWeight(QFont::Medium);
       patient->setFont(kTitle, bold);
@@ -139,6 +140,11 @@ void SeriesDialog::fill() {
     item->setData(kTitle, kLacksThumbnail, static_cast<int>(items_.size() - 1));
     item->setSizeHint(kTitle, {0, kThumbnailSide + 8});
   }
+  tree_->addTopLevelItems(patients);
+  for (QTreeWidgetItemIterator heading(tree_, QTreeWidgetItemIterator::HasChildren); *heading;
+       ++heading)
+    (*heading)->setFirstColumnSpanned(true);
+  tree_->expandAll();
   tree_->setCurrentItem(items_.at(0));
 }
 
