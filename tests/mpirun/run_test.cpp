@@ -55,11 +55,13 @@ constexpr auto kCases = R"(
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 int rank, ranks, value;
 void take(int from) { MPI_Recv(&value, 1, MPI_INT, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); }
 void give(int to) { MPI_Send(&value, 1, MPI_INT, to, 0, MPI_COMM_WORLD); }
 int main(int count, char** words) {
+  while (getenv("SLOW_START") && clock() < CLOCKS_PER_SEC / 50) continue;
   MPI_Init(&count, &words);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -229,6 +231,13 @@ TEST_F(Mpirun, AnEarlierRunLeavesAGraphWithWhichFewProcessesLive) {
   EXPECT_EQ(most_processes(), 150);
   EXPECT_THAT(mpirun(line), ends_with(0, "11175\n"));
   EXPECT_LT(most_processes(), 20);
+}
+
+TEST_F(Mpirun, TheTimeBeforeMpiInitIsNotTakenForWorkThatNeedsNoMessage) {
+  const std::string line = "-n 30 --cores 1 -x BACKWARDS=1 -x SLOW_START=1 -- cases chain";
+  ASSERT_THAT(mpirun(line), ends_with(0, "435\n"));
+  EXPECT_THAT(mpirun(line), ends_with(0, "435\n"));
+  EXPECT_LT(most_processes(), 15);
 }
 
 TEST_F(Mpirun, AGraphThatIsStaleOrBackwardsChangesNoResult) {

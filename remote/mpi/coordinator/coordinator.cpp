@@ -321,6 +321,10 @@ void Coordinator::take(Node&, const Started& started) {
   journal_.note_start(started.rank);
 }
 
+void Coordinator::take(Node& node, const Initialised& initialised) {
+  journal_.note_init(checked(initialised.rank), time_on(node, initialised.time));
+}
+
 void Coordinator::take(Node& node, const Ran& ran) {
   const Duration start = time_on(node, ran.start), end = time_on(node, ran.end);
   dispatcher_.note_held(checked(ran.rank), end - start);

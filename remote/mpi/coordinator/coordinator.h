@@ -103,6 +103,7 @@ class Coordinator {
   void take(Node& node, const Printed& printed);
   void take(Node& node, InputTaken);
   void take(Node& node, const Started& started);
+  void take(Node& node, const Initialised& initialised);
   void take(Node& node, const Ran& ran);
   void take(Node& node, const Restarted& restarted);
   void take(Node& node, const Ended& ended);

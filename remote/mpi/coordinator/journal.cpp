@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t kMostRecords = 250'000;
 constexpr std::size_t kMostInputs = 4096;
 /// A rank that computes before it takes a message should not wait for that message. What counts as
-/// computing is more than the start of a process, and more than a small part of all that it does.
-constexpr Duration kStartUp = std::chrono::milliseconds(5);
+/// computing comes after MPI_Init, and is more than this and than a small part of all that it does.
+constexpr Duration kPrelude = std::chrono::milliseconds(5);
 constexpr int kPreludePart = 20;
 
 auto key_of(const Envelope& envelope) {
@@ -38,6 +38,10 @@ void Journal::note_death(int rank) {
 
 void Journal::note_end(int rank) {
   if (std::exchange(ranks_[rank].is_live, false)) --live_;
+}
+
+void Journal::note_init(int rank, Duration time) {
+  if (ranks_[rank].inputs.empty()) ranks_[rank].inputs.push_back({kAny, time});
 }
 
 void Journal::note_hold(int rank, const std::string& node, int core, Duration start, Duration end,
@@ -99,9 +103,13 @@ Graph Journal::graph() const {
   Graph graph;
   for (const Rank& rank : ranks_) {
     Forecast& forecast = graph.emplace_back(Forecast{std::max(rank.cpu, Duration(1))});
+    Duration prelude = std::max(kPrelude, rank.cpu / kPreludePart);
     for (const Input& input : rank.inputs) {
-      if (input.computed <= std::max(kStartUp, rank.cpu / kPreludePart))
+      if (input.from == kAny) {
+        prelude += input.computed.value_or(Duration());
+      } else if (input.computed <= prelude) {
         forecast.after.push_back(input.from);
+      }
     }
   }
   return graph;

@@ -22,6 +22,7 @@ class Journal {
   explicit Journal(int ranks) : ranks_(ranks) {}
 
   void note_start(int rank);
+  void note_init(int rank, Duration time);
   /// The rank's process is gone, and another will start from the beginning.
   void note_death(int rank);
   void note_end(int rank);
@@ -38,7 +39,7 @@ class Journal {
   Graph graph() const;
 
  private:
-  /// A message that a rank took before its first send.
+  /// MPI_Init, as from `kAny`, or a message that a rank took before its first send.
   struct Input {
     int from = 0;
     Duration time{};

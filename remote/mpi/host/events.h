@@ -66,6 +66,12 @@ struct Started {
   int process = 0;
 };
 
+/// A process has come to MPI_Init.
+struct Initialised {
+  int rank = 0;
+  Instant time;
+};
+
 /// A rank has held a core. `cpu` over the time from `start` to `end` is that core's speed.
 struct Ran {
   int rank = 0;
@@ -101,8 +107,8 @@ struct Noted {
   std::string text;
 };
 
-using Event = std::variant<Sent, Received, Logged, Printed, InputTaken, Started, Ran, Restarted,
-                           Ended, Failed, Noted>;
+using Event = std::variant<Sent, Received, Logged, Printed, InputTaken, Started, Initialised, Ran,
+                           Restarted, Ended, Failed, Noted>;
 
 /// What a rank that cannot go on waits for.
 struct Wait {

@@ -126,6 +126,7 @@ bool Host::State::obey(Seat& seat, const Said& said) {
         attempt.cpu = {};
         pin(seat);
       }
+      if (const Guard guard(*this); !is_gone(rank)) emit(Initialised{rank.number, now()}, false);
       break;
     case Frame::Kind::send:
       send(rank, said);
