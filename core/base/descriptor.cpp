@@ -20,6 +20,12 @@ Descriptor::~Descriptor() {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+void confirm_written(const Descriptor& file, const fs::path& path) {
+  if (close(fcntl(file.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
+    throw Error("`{}` cannot be written: {}.", path.string(), last_system_error());
+  }
+}
+
 std::string cause_of(const std::exception& error) {
   if (const auto* failure = dynamic_cast<const fs::filesystem_error*>(&error)) {
     const fs::path& path = failure->path2().empty() ? failure->path1() : failure->path2();
@@ -82,10 +88,7 @@ void replace_file(const fs::path& path, const std::function<void(const Descripto
   try {
     const Descriptor file = open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
     write(file);
-    // A network share tells of a failed write only when a descriptor of the file is closed.
-    if (close(fcntl(file.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
-      throw Error("`{}` cannot be written: {}.", path.string(), last_system_error());
-    }
+    confirm_written(file, path);
     fs::rename(partial, path);
   } catch (...) {
     unlink(partial.c_str());

@@ -48,6 +48,8 @@ void read_pieces(const std::filesystem::path& path,
 
 /// `path` is for the message.
 void write_all(const Descriptor& file, std::string_view bytes, const std::filesystem::path& path);
+/// A network share tells of a failed write only when a descriptor of the file is closed.
+void confirm_written(const Descriptor& file, const std::filesystem::path& path);
 
 /// Throws for a file of more than `limit` bytes, without reading the rest.
 std::string read_text(const std::filesystem::path& path, std::size_t limit = 1 << 20);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/paths.h"
 #include "core/base/units.h"
 #include "core/model/document.h"
 #include "core/model/resources.h"
@@ -71,11 +72,6 @@ Document read_named_workflow(const std::string& name);
 std::string profile_toml(const Workflow& workflow);
 /// The stages' estimates as a restriction table.
 std::string profile_csv(const Workflow& workflow);
-
-/// Whether `name` is a declared file, or lies in a declared folder.
-inline bool is_within(const std::filesystem::path& name, const std::filesystem::path& declared) {
-  return name == declared || name.native().starts_with(declared.native() + '/');
-}
 
 /// Whether a command's first word is a path from the workflow's folder.
 inline bool is_relative_program(std::string_view word) {

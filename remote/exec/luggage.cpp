@@ -84,8 +84,7 @@ bool Luggage::may_go_whole(const fs::path& folder) const {
   const fs::path real = resolved_folder(folder);
   // Such as /tmp, which holds all programs' files.
   const bool is_common = (stamp_of(real).value_or(Stamp{}).mode & S_ISVTX) != 0;
-  return real != "/" && !is_common && !is_within(trip_.home, real) &&
-         (trip_.state.empty() || !is_within(real, trip_.state));
+  return real != "/" && !is_common && !is_within(trip_.home, real) && !is_within(real, trip_.state);
 }
 
 /// `top` is the folder that was asked for. Whoever made a link in it, as in an archive, must not
@@ -94,8 +93,7 @@ bool Luggage::may_follow(const fs::path& link, const fs::path& top) const {
   std::error_code broken;
   const fs::path real = fs::canonical(link, broken);
   if (broken || real == top || is_shared(real)) return true;
-  const bool is_state =
-      !trip_.state.empty() && is_within(real, trip_.state) && !is_within(top, trip_.state);
+  const bool is_state = is_within(real, trip_.state) && !is_within(top, trip_.state);
   return is_within(real, top) && !is_state &&
          std::ranges::none_of(real.lexically_relative(top), is_hidden);
 }
@@ -215,8 +213,7 @@ std::optional<fs::path> Luggage::landing(const fs::path& path, bool is_folder) c
   std::error_code error;
   fs::path real = fs::weakly_canonical(path, error);
   if (error || !is_within(real, trip_.folder) || !is_within(path, trip_.folder)) return {};
-  if (!trip_.state.empty() && is_within(real, trip_.state) && !is_within(trip_.folder, trip_.state))
-    return {};
+  if (is_within(real, trip_.state) && !is_within(trip_.folder, trip_.state)) return {};
   const auto sent = stamps_.find(path);
   if (sent != stamps_.end()) {
     if (is_folder != fs::is_directory(real, error)) return {};

@@ -88,10 +88,6 @@ void check(const wire::Piece& piece) {
   if (piece.size() < 1 || std::cmp_greater(piece.size(), kLargestPayload)) throw Nonsense("size");
 }
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 void write(const Node& node, wire::Welcome& message) {
   message.set_cores(node.cores);
   message.set_memory(node.memory.count);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/paths.h"
 #include "core/run/remote.h"
 #include "remote/protocol/link.h"
 #include "remote/protocol/messages.pb.h"
@@ -47,8 +48,5 @@ Usage read(const wire::Progress& message);
 void write(const RemoteResult& result, wire::Result& message);
 /// Without its times. Each thing that it made is at or below one of `declared`.
 RemoteResult read(const wire::Result& message, const std::vector<std::filesystem::path>& declared);
-
-/// Whether `path` is `folder` or lies below it, by their names alone.
-bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 }  // namespace gantry::remote

@@ -32,12 +32,6 @@ bool write_to(int descriptor, std::string_view bytes) {
   return true;
 }
 
-void confirm_written(const Descriptor& file, const std::filesystem::path& path) {
-  if (close(fcntl(file.get(), F_DUPFD_CLOEXEC, 0)) != 0) {
-    throw Error("`{}` cannot be written: {}.", path.string(), last_system_error());
-  }
-}
-
 int readable_input() {
   const int foreground = tcgetpgrp(STDIN_FILENO);
   return foreground < 0 || foreground == getpgrp() ? STDIN_FILENO : -1;

@@ -17,9 +17,6 @@ struct Pipe {
 /// False when the descriptor takes no more, with the cause in `errno`.
 bool write_to(int descriptor, std::string_view bytes);
 
-/// A network share tells of a failed write only when a descriptor of the file is closed.
-void confirm_written(const Descriptor& file, const std::filesystem::path& path);
-
 /// Standard input, or -1 while to read it would suspend this process, as a job in the background.
 int readable_input();
 

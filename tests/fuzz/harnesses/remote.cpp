@@ -31,7 +31,7 @@ void check_network(const network::Topology& topology) {
 
 void check_parcels(const std::vector<gantry::Parcel>& parcels) {
   for (const auto& parcel : parcels) {
-    require(remote::is_within(("/task" / parcel.name).lexically_normal(), "/task"),
+    require(is_within(("/task" / parcel.name).lexically_normal(), "/task"),
             "a file stays in its task's folder");
   }
 }
