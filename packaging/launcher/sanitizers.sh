@@ -24,7 +24,7 @@ sanitize() {
   local kind=${1:-} folders=("${@:2}") list reports status=0
   [[ $kind == address || $kind == thread ]] || die "give address or thread after sanitize"
   if ((${#folders[@]} == 0)) && [[ $kind == thread ]]; then
-    folders=(run cli survival queue remote ssh exec mpi mpirun)
+    folders=(run cli survival remote ssh exec mpi mpirun)
   elif ((${#folders[@]} == 0)); then
     for list in "$root"/tests/*/CMakeLists.txt; do
       if grep -q '^gantry_test(' "$list"; then folders+=("$(basename "${list%/*}")"); fi

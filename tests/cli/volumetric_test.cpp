@@ -36,10 +36,13 @@ TEST_F(MainJob, MeasuresTheHeadAndGivesTheOthersACauseAndNoNumbers) {
 
   const auto tasks = nlohmann::json::parse(gantry({"timeline"}).out).at("tasks");
   EXPECT_GE(tasks.size(), 13U);
+  // A sanitizer has memory of its own.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   for (const auto& task : tasks) {
     EXPECT_LE(task["peak_memory"].get<double>(), task["reserved"]["memory"].get<double>())
         << task["stage"];
   }
+#endif
   EXPECT_THAT(gantry(call).out, HasSubstr("1 done before"));
 }
 

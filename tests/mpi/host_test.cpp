@@ -232,8 +232,11 @@ TEST_F(Hosts, ADeadlockIsToldAsWhoWaitsForWhom) {
 TEST_F(Hosts, AProgramThatMakesNoMpiCallRunsOnceForEachRank) {
   const Outcome outcome = run(3, {"/bin/sh", "-c", "echo $OMPI_COMM_WORLD_SIZE"});
   EXPECT_EQ(outcome.out + outcome.failure, "3\n3\n3\n");
+  // Under TSan `vfork` is `fork`, and the child cannot tell its parent why it failed.
+#ifndef __SANITIZE_THREAD__
   EXPECT_THAT(run(1, {"/no/such/program"}).failure,
               HasSubstr("`/no/such/program` cannot be started"));
+#endif
 }
 
 }  // namespace
