@@ -67,11 +67,11 @@ void refuse_unsound(const Evidence& evidence) {
 void flag_header(Caveat caveat, std::vector<Flag>& flags) {
   if (caveat == Caveat::kSformOverQform) {
     flags.push_back({"sform-used",
-                     "The header's qform and sform disagree, though not about left and right. The "
-                     "sform was used."});
+                     "The header's sform disagrees with its qform or its voxel sizes, though not "
+                     "about left and right. The sform was used."});
   } else if (caveat == Caveat::kQformOverSform) {
     flags.push_back({"qform-used",
-                     "The header's sform is empty or scales the head to a template, so its qform "
+                     "The header's sform is empty or scales the head to fit another, so its qform "
                      "was used."});
   } else if (caveat == Caveat::kContrastAgent) {
     flags.push_back({"contrast-agent",
