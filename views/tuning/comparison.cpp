@@ -17,7 +17,7 @@ namespace {
 /// A choice is one of these, and a policy, a name or a run.
 enum Kind { kThisTable, kNoTable, kUnderPolicy, kVersion, kRealRun, kPredictedRun };
 
-constexpr int kPanelWidth = 440, kLeastChartHeight = 200;
+constexpr int kPanelWidth = 540, kNameWidth = 110, kChangeWidth = 60, kLeastChartHeight = 200;
 
 QVariantList choice(Kind kind, const QVariant& which = 0) { return {int{kind}, which}; }
 
@@ -67,7 +67,9 @@ Comparison::Comparison(const Draft& draft, tuning::Shelf shelf)
   stages_ = named(new QTableWidget(0, 5), "differences", "Differences by stage");
   stages_->setHorizontalHeaderLabels({"Runs, A", "Runs, B", "Change", "Waits, A", "Waits, B"});
   stages_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-  stages_->verticalHeader()->setMaximumWidth(kPanelWidth / 4);
+  stages_->horizontalHeader()->setSectionResizeMode(2, QHeaderView::Fixed);
+  stages_->setColumnWidth(2, kChangeWidth);
+  stages_->verticalHeader()->setMaximumWidth(kNameWidth);
   stages_->setEditTriggers(QAbstractItemView::NoEditTriggers);
   stages_->setSelectionMode(QAbstractItemView::NoSelection);
   stages_->setCornerButtonEnabled(false);

@@ -92,7 +92,7 @@ void Draft::edit(Table table, bool continues) {
 QString Draft::warning() const {
   const std::vector<tuning::Fault> faults = gauge().faults(table());
   if (faults.empty()) return {};
-  return to_qt(counted(faults.size(), "unsafe cell") + ": " + faults[0].cause + '.');
+  return to_qt(counted(faults.size(), "unsafe cell") + ": " + faults[0].cause + '.').remove('`');
 }
 
 void Draft::undo() {

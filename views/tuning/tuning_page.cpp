@@ -45,6 +45,7 @@ TuningPage::TuningPage(Home home, bool may_work, tuning::Host host)
   // Or the widest view would ask for its room beside the editor, which it replaces.
   stack->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   stack->addWidget(forecast_ = new Forecast(draft_));
+  stack->setMinimumWidth(forecast_->minimumSizeHint().width());
   stack->addWidget(comparison_ = new Comparison(draft_, shelf_));
   stack->addWidget(sweeps_ = new Sweeps(draft_, std::bind_front(&TuningPage::save_file, this)));
   notice_ = named(paragraph(), "notice", "");
