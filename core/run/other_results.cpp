@@ -1,5 +1,7 @@
 #include "core/run/other_results.h"
 
+#include <fmt/chrono.h>
+
 #include "core/base/error.h"
 #include "core/run/makers.h"
 
@@ -12,6 +14,22 @@ constexpr std::array<std::string_view, 3> kCortexInReport{"surf", "label", kCort
 constexpr std::array<std::string_view, 3> kOtherCortexFiles{"mri/aparc.DKTatlas+aseg.mgz",
                                                             "stats/lh.aparc.DKTatlas.stats",
                                                             "stats/rh.aparc.DKTatlas.stats"};
+
+/// `kCortexFile` is published after `folder`, so whatever is newer there is somebody's own work.
+void keep_edits(const Results& results, const fs::path& folder) {
+  const fs::path path = results.folder() / folder;
+  std::error_code absent;
+  const auto made = fs::last_write_time(results.folder() / kCortexFile, absent);
+  if (absent || !fs::is_directory(path)) return;
+  auto newest = made;
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file()) newest = std::max(newest, entry.last_write_time());
+  }
+  if (newest == made) return;
+  const auto when = std::chrono::file_clock::to_sys(newest);
+  results.publish(path, fmt::format("{}.edited-{:%Y%m%dT%H%M%S}", folder.string(),
+                                    std::chrono::floor<std::chrono::seconds>(when)));
+}
 
 }  // namespace
 
@@ -35,15 +53,16 @@ void withdraw_stale_cortex(const Recipe& recipe, const std::vector<bool>& missin
   const int of_volumes = maker_of(recipe.workflow(), kVolumesFile);
   const int of_cortex = maker_of(recipe.workflow(), kCortexFile);
   const std::string signature = marks[file_mark(kCortexFile)];
-  if (signature.empty() || of_volumes < 0 || !missing[of_volumes] ||
-      !recipe.stage(of_volumes).is_builtin() || (of_cortex >= 0 && !missing[of_cortex])) {
-    return;
-  }
+  if (signature.empty()) return;
+  const bool is_remade = of_cortex >= 0 && missing[of_cortex];
   // The same stages on the same back end repeat the automatic labels exactly.
-  if (marks[file_mark(kVolumesFile)] == recipe.signature(of_volumes) &&
-      marks[kBackendMark] == recipe.settings().backend()) {
-    return;
-  }
+  const bool is_stale = of_volumes >= 0 && missing[of_volumes] &&
+                        recipe.stage(of_volumes).is_builtin() && (of_cortex < 0 || is_remade) &&
+                        (marks[file_mark(kVolumesFile)] != recipe.signature(of_volumes) ||
+                         marks[kBackendMark] != recipe.settings().backend());
+  if (!is_remade && !is_stale) return;
+  for (const std::string_view folder : kCortexInReport) keep_edits(results, folder);
+  if (!is_stale) return;
   for (const auto& files : {kCortexInReport, kOtherCortexFiles}) {
     for (const std::string_view file : files) {
       if (marks[file_mark(file)] == signature) results.withdraw(file);

@@ -38,12 +38,19 @@ struct VolumesAfterSurfaces : Rig {
     workflow = kBuiltinWorkflow;
   }
 
-  void expect_cortex(bool is_there) {
+  void expect_cortex(bool is_there, const std::string& own_text = "") {
     EXPECT_EQ(run({"ada"}).done, 1);
     EXPECT_THAT(tasks(), ::testing::Contains("ada measure"));
     EXPECT_THAT(read("out/volumes.csv"), HasSubstr("4242"));
     EXPECT_EQ(read("out/volumes.csv").find("2.718") != std::string::npos, is_there);
     EXPECT_EQ(exists(folder / "out/ada/surf"), is_there);
+    std::string kept;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "out/ada")) {
+      if (entry.path().stem() == "surf" && entry.path().has_extension()) {
+        kept += read_text(entry.path() / "own");
+      }
+    }
+    EXPECT_EQ(kept, own_text);
   }
 };
 
@@ -56,6 +63,14 @@ TEST_F(VolumesAfterSurfaces, FromOtherStagesTakeTheOldThicknessAway) {
   const std::string_view old = "builtin = \"read\"";
   workflow.insert(workflow.find(old), "reads = []\n");
   expect_cortex(false);
+}
+
+TEST_F(VolumesAfterSurfaces, KeepACopyOfAFolderWithSomebodysOwnFile) {
+  write("out/ada/surf/own", "drawn");
+  const auto made = last_write_time(folder / "out/ada/stats/cortex.json");
+  last_write_time(folder / "out/ada/surf/own", made + std::chrono::hours(1));
+  workflow.insert(workflow.find("builtin = \"read\""), "reads = []\n");
+  expect_cortex(false, "drawn");
 }
 
 TEST_F(VolumesAfterSurfaces, FromAnotherBackEndTakeTheOldThicknessAway) {
