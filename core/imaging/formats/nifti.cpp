@@ -195,7 +195,7 @@ std::pair<Affine, Caveat> choose_orientation(const fs::path& name, const Header<
           "give the scan as it was before it was registered.",
           name.string());
     }
-    return {*sform, scales ? Caveat::kSformOverQform : Caveat::kNone};
+    return {*sform, scales || header.qform_code() > 0 ? Caveat::kSformOverQform : Caveat::kNone};
   }
   if (disagree_about_left(*qform, *sform)) {
     throw Error(
