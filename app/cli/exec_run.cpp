@@ -132,7 +132,8 @@ class Exec {
       }
       if (!is_heard) continue;
       // The figures in a reason may change all the time.
-      if (share.why == last || remote::now() - told < (last.empty() ? kSilentWait : 1min)) continue;
+      const bool is_first = last.empty() || last.starts_with("waits for");
+      if (share.why == last || remote::now() - told < (is_first ? kSilentWait : 1min)) continue;
       tell(
           fmt::format("Run {} is queued: `{}` {}.", lease_->run(), plan_.name(), last = share.why));
       if (told == asked_ && plan_.wish.takes_free_gpu_memory && !share.why.starts_with("waits")) {
