@@ -1,6 +1,7 @@
 #include "tests/cluster/slurm_cluster.h"
 
 #include <csignal>
+#include <set>
 
 #include "core/base/error.h"
 #include "tests/sshd/sshd.h"
@@ -51,13 +52,15 @@ SlurmCluster::SlurmCluster(const std::string& rules) {
   std::erase_if(environment_, [](const auto& entry) { return entry.first.starts_with("SLURM_"); });
   environment_["SLURM_CONF"] = configuration();
   const std::string folder = folder_.path();
-  replace_text(
-      configuration(),
-      fmt::format(kConfiguration, fmt::arg("folder", folder),
-                  fmt::arg("host", run_line("uname -n | cut -d . -f 1")),
-                  fmt::arg("user", run_line("id -un")), fmt::arg("controller", free_port()),
-                  fmt::arg("first", free_port()), fmt::arg("second", free_port())) +
-          (rules.empty() ? "" : "JobSubmitPlugins=lua\n"));
+  std::set<int> distinct;
+  while (distinct.size() < 3) distinct.insert(free_port());
+  const std::vector ports(distinct.begin(), distinct.end());
+  replace_text(configuration(),
+               fmt::format(kConfiguration, fmt::arg("folder", folder),
+                           fmt::arg("host", run_line("uname -n | cut -d . -f 1")),
+                           fmt::arg("user", run_line("id -un")), fmt::arg("controller", ports[0]),
+                           fmt::arg("first", ports[1]), fmt::arg("second", ports[2])) +
+                   (rules.empty() ? "" : "JobSubmitPlugins=lua\n"));
   replace_text(folder_ / "job_submit.lua", rules);
   // Slurm wants a GPU to be a device, and only looks at its number.
   std::filesystem::create_symlink("/dev/null", folder_ / "gpu0");

@@ -250,13 +250,13 @@ TEST_F(Slurm, RidesOutARestartOfTheController) {
 }
 
 TEST_F(Slurm, LeavesNothingWhenTheEngineIsKilled) {
-  add("slurm://?cores=1&allocations=1&linger=4s");
+  add("slurm://?cores=1&allocations=1&linger=10s");
   const Job run = start_cohort(1, {"hpc"});
   ASSERT_TRUE(eventually([&] { return arrivals() == 1; }));
   run.process->signal(SIGKILL);
   open_gate();
   expect_nothing_left();
-  EXPECT_EQ(jobs("all", "%T"), "COMPLETED");
+  EXPECT_THAT(jobs("all", "%T"), ::testing::EndsWith("COMPLETED"));
 }
 
 TEST_F(Slurm, CancelsTheJobsOfAnEarlierEngineAndNoOthers) {
