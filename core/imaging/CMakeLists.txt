@@ -10,3 +10,7 @@ gantry_library(gantry_imaging OMIT geometry.cpp
 set_source_files_properties(backend/cpu_loops.cpp backend/cpu_convolution.cpp PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_EMU128|HWY_SCALAR))"
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+if(GANTRY_SANITIZE)
+  # Its images are in mapped memory, which has no guard zones, and it would take most of the time.
+  set_property(SOURCE backend/cpu_convolution.cpp APPEND PROPERTY COMPILE_OPTIONS -O3 -fno-sanitize=all)
+endif()
