@@ -1,5 +1,8 @@
 # Every library of packaging/environments/build.txt, as a target.
 
+# Some packages set this late, and the flags would then change when CMake next runs.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(CUDAToolkit REQUIRED)
