@@ -12,7 +12,8 @@ fuzz() {
   for name in $names; do
     corpus=$build/corpus/$name
     say "fuzzing $name for $seconds s; an input that fails is saved as $corpus-*"
-    ASAN_OPTIONS=external_symbolizer_path="'$build/addr2line'" \
+    # The first is for protobuf, as in packaging/cmake/sanitizers.cmake.
+    ASAN_OPTIONS=detect_container_overflow=0:external_symbolizer_path="'$build/addr2line'" \
       UBSAN_OPTIONS=print_stacktrace=1 "$build/bin/gantry-fuzz" "--$name" "$corpus" \
       -max_total_time="$seconds" -timeout=20 -artifact_prefix="$corpus-" -print_final_stats=1 \
       -entropic_scale_per_exec_time=1 "${@:3}"

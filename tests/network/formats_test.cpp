@@ -6,6 +6,8 @@
 #include "core/network/builder.h"
 #include "core/network/formats/otf2.h"
 #include "core/network/formats/read.h"
+#include "core/network/formats/recorder_log.h"
+#include "core/network/formats/recording.h"
 #include "tests/network/examples.h"
 #include "tests/support/checks.h"
 #include "tests/support/shared_data.h"
@@ -151,6 +153,14 @@ TEST(Builder, ReportsTheEventsThatItLacks) {
   TraceBuilder half("b", "test", 2);
   half.collective(0, half.communicator({0, 1}), Operation::kBarrier, 0, 0);
   EXPECT_THAT([&] { std::move(half).finish(); }, fails_with("incomplete", "rank 1"));
+}
+
+TEST(Recordings, OneWithAnUnknownCollectiveIsRefused) {
+  using enum LogEntry::Kind;
+  const LogEntry log[] = {{kBegin, 0, 1}, {kMember}, {kCollective, 0, kOperations}, {kEnd}};
+  const TemporaryFolder folder;
+  replace_text(folder / "0", std::string(reinterpret_cast<const char*>(log), sizeof log));
+  EXPECT_THAT([&] { read_recording(folder.path()); }, fails_with("rank 0 is damaged"));
 }
 
 TEST(Timelines, ATransferCountsOnceHoweverManyLinksItCrossed) {

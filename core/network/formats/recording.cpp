@@ -66,6 +66,9 @@ std::size_t read_log(const fs::path& path, int rank, TraceBuilder& builder) {
       if (entry.kind == kReceive) builder.receive(rank, entry.rank, entry.number);
       if (entry.kind == kMember) members[entry.group].push_back(entry.rank);
       if (entry.kind != kCollective) continue;
+      if (entry.number < 0 || entry.number >= kOperations) {
+        throw Error("The recording of rank {} is damaged. Record the program again.", rank);
+      }
       const auto [known, is_new] = communicators.try_emplace(entry.group);
       if (is_new) known->second = builder.communicator(members[entry.group]);
       builder.collective(rank, known->second, Operation(entry.number), entry.rank, entry.bytes);
