@@ -141,7 +141,7 @@ TEST_F(Nifti, TakesNoSideFromAQformThatTheStandardForbids) {
   for (NiftiFile file : {NiftiFile().put<float>(80, {-1}), NiftiFile().put<float>(88, {0}),
                          NiftiFile().put<float>(256, {1, 1, 0})}) {
     EXPECT_THAT(refuse(file.codes(1, 0).bytes), HasSubstr("left and right are unknown"));
-    EXPECT_EQ(choice(file.codes(1, 4).sform({-1})), std::pair(-1.0F, Caveat::kNone));
+    EXPECT_EQ(choice(file.codes(1, 4).sform({-1})), std::pair(-1.0F, Caveat::kSformOverQform));
   }
 }
 
