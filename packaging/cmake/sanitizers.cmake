@@ -4,9 +4,7 @@
 if(GANTRY_SANITIZE)
   set(is_spared "$<IN_LIST:$<TARGET_PROPERTY:NAME>,${GANTRY_UNSANITIZED}>")
   set(flags -O1 -g1 -fsanitize=${GANTRY_SANITIZE} -fno-sanitize-recover=all -w)
-  string(REPLACE ";" " " flags "${flags}")
-  set(GANTRY_SANITIZER_OPTION "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${is_spared}>>:SHELL:${flags}>")
-  add_compile_options("${GANTRY_SANITIZER_OPTION}")
+  add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${is_spared}>>:${flags}>")
   add_link_options("$<$<NOT:${is_spared}>:-fsanitize=${GANTRY_SANITIZE}>")
 
   # Compiled in, since the environment does not reach a program on a node. Reports go to files,
