@@ -106,6 +106,7 @@ class Viewing : public QObject {
   /// Anything did.
   void changed();
   /// The mouse is over this point of a scan's pane, or has left it.
+  // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): moc numbers them.
   void hovered(int scan, std::optional<Vec3> point);
 
  private:
