@@ -111,6 +111,8 @@ class Saboteur {
                   folder.path(),
                   folder / "log"};
     launch.environment["GANTRY_HOME"] = folder / "home";
+    // The leak check has a child process, and waits for ever if that is taken for a task.
+    launch.environment["ASAN_OPTIONS"] = "detect_leaks=0";
     if (!resumes) {
       launch.arguments.insert(launch.arguments.end(), {"-o", "out"});
       std::ranges::copy(chaos_.arguments, std::back_inserter(launch.arguments));
