@@ -25,6 +25,7 @@ struct Vec3 {
 GANTRY_SHARED Vec3 cross(Vec3 a, Vec3 b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
+GANTRY_SHARED float squared(Vec3 v) { return dot(v, v); }
 float length(Vec3 v);
 Vec3 unit(Vec3 v);
 

@@ -6,8 +6,6 @@
 #include <limits>
 #include <span>
 
-#include "core/imaging/cortex/mesh_kernels.h"
-
 namespace gantry::review {
 namespace {
 using imaging::Bounds;

@@ -21,7 +21,6 @@ struct Each {
   }
 };
 
-GANTRY_SHARED float squared(Vec3 v) { return dot(v, v); }
 /// Zero stays zero.
 GANTRY_SHARED Vec3 direction(Vec3 v) { return v * (1 / std::sqrt(squared(v) + 1e-20F)); }
 
