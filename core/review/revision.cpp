@@ -82,8 +82,7 @@ class Revision {
     write_volumes(folder_.parent_path());
     if (file != folder_ / kLabelsFile) results_.publish(file, kLabelsFile);
     for (const auto derived : kDerivedFiles) results_.publish(made_ / derived, derived);
-    results_.mark({{kCorrectedNativeMark, hash_if_present(made_ / kNativeLabelsFile)},
-                   {kCorrectionMark, corrections.current()}});
+    results_.mark({{kCorrectionMark, corrections.current()}});
     write_volumes(folder_.parent_path());
   }
 

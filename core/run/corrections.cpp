@@ -1,7 +1,5 @@
 #include "core/run/corrections.h"
 
-#include <fmt/format.h>
-
 #include "core/base/result_files.h"
 #include "core/run/identity.h"
 
@@ -39,19 +37,10 @@ bool Corrections::is_unmeasured() const { return current() != results_.marks()[k
 bool Corrections::has_native_edits() const {
   const fs::path native = results_.folder() / kNativeLabelsFile;
   return differs_from_copy(native, results_.folder() / kAutomaticNativeFile) &&
-         hash_if_present(native) != results_.marks()[kCorrectedNativeMark];
-}
-
-void Corrections::keep_native_edits() const {
-  if (!has_native_edits()) return;
-  const fs::path native = results_.folder() / kNativeLabelsFile;
-  const fs::path kept = fmt::format("mri/aseg.native.edited-{:.8}.nii.gz", hash_if_present(native));
-  results_.mark({{file_mark(kept), "kept"}});
-  results_.publish(native, kept);
+         results_.is_edited(kNativeLabelsFile);
 }
 
 void Corrections::withdraw_derived() const {
-  keep_native_edits();
   results_.mark({{kCorrectionMark, std::string(kUnderWay)}});
   for (const auto file : kDerivedFiles) results_.withdraw(file);
 }

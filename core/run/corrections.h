@@ -13,8 +13,6 @@ namespace gantry {
 
 /// The hash of the corrected labels that the numbers come from. Empty for the automatic ones.
 inline const std::string kCorrectionMark = "correction";
-/// The hash of the labels on the scan's own grid, as that correction left them.
-inline const std::string kCorrectedNativeMark = "corrected native";
 
 /// Empty if there is no such file.
 std::string hash_if_present(const std::filesystem::path& file);
@@ -32,8 +30,6 @@ class Corrections {
 
   /// Before the derived files are made again. The caller holds `Results::lock`.
   void withdraw_derived() const;
-  /// Copies what `has_native_edits` finds to a name that nothing overwrites.
-  void keep_native_edits() const;
 
  private:
   Results results_;

@@ -1,7 +1,5 @@
 #include "core/run/other_results.h"
 
-#include <fmt/chrono.h>
-
 #include "core/base/error.h"
 #include "core/run/makers.h"
 
@@ -14,22 +12,6 @@ constexpr std::array<std::string_view, 3> kCortexInReport{"surf", "label", kCort
 constexpr std::array<std::string_view, 3> kOtherCortexFiles{"mri/aparc.DKTatlas+aseg.mgz",
                                                             "stats/lh.aparc.DKTatlas.stats",
                                                             "stats/rh.aparc.DKTatlas.stats"};
-
-/// `kCortexFile` is published after `folder`, so whatever is newer there is somebody's own work.
-void keep_edits(const Results& results, const fs::path& folder) {
-  const fs::path path = results.folder() / folder;
-  std::error_code absent;
-  const auto made = fs::last_write_time(results.folder() / kCortexFile, absent);
-  if (absent || !fs::is_directory(path)) return;
-  auto newest = made;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) {
-    if (entry.is_regular_file()) newest = std::max(newest, entry.last_write_time());
-  }
-  if (newest == made) return;
-  const auto when = std::chrono::file_clock::to_sys(newest);
-  results.publish(path, fmt::format("{}.edited-{:%Y%m%dT%H%M%S}", folder.string(),
-                                    std::chrono::floor<std::chrono::seconds>(when)));
-}
 
 }  // namespace
 
@@ -60,8 +42,6 @@ void withdraw_stale_cortex(const Recipe& recipe, const std::vector<bool>& missin
                         recipe.stage(of_volumes).is_builtin() && (of_cortex < 0 || is_remade) &&
                         (marks[file_mark(kVolumesFile)] != recipe.signature(of_volumes) ||
                          marks[kBackendMark] != recipe.settings().backend());
-  if (!is_remade && !is_stale) return;
-  for (const std::string_view folder : kCortexInReport) keep_edits(results, folder);
   if (!is_stale) return;
   for (const auto& files : {kCortexInReport, kOtherCortexFiles}) {
     for (const std::string_view file : files) {

@@ -14,7 +14,7 @@ bool has_fuller_report(const Recipe& recipe, int stage, const Results& results, 
 void show_cortex(const Results& results, const std::filesystem::path& folder);
 
 /// Before the `missing` stages run: removes the cortex if they replace the labels that it came
-/// from. A folder of it that holds edits is copied before it is removed or replaced.
+/// from.
 void withdraw_stale_cortex(const Recipe& recipe, const std::vector<bool>& missing,
                            const Results& results, Marks& marks);
 

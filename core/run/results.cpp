@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <atomic>
 #include <fstream>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/run/identity.h"
 #include "core/run/lock.h"
 
 namespace gantry {
@@ -30,6 +32,21 @@ std::string lines_of(const Marks& marks) {
 
 bool starts_with(const fs::directory_entry& entry, std::string_view prefix) {
   return entry.path().filename().string().starts_with(prefix);
+}
+
+std::string hash_mark(const fs::path& output) { return "hash " + printable(output.string()); }
+
+/// Empty if nothing is there. Links are not followed, since Gantry publishes none.
+std::string hash_of_tree(const fs::path& path) {
+  const fs::file_status status = fs::symlink_status(path);
+  if (!fs::exists(status)) return "";
+  if (fs::is_regular_file(status)) return hash_of_file(path);
+  if (!fs::is_directory(status)) return "special";
+  std::string list = "folder";
+  for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(path), {})) {
+    list += hash_of_tree(entry) + entry.filename().native() + '\0';
+  }
+  return hash_of(list);
 }
 
 struct FileCopy {
@@ -137,24 +154,69 @@ void Results::release_if_empty() const {
   if (has_only_own_files() && std::ranges::none_of(marks(), is_done_stage)) fs::remove_all(folder_);
 }
 
-void Results::publish(const fs::path& from, const fs::path& output) const {
+bool Results::has_published(const fs::path& output, const std::string& hash) const {
+  return marks()[hash_mark(output)].find(hash) != std::string::npos;
+}
+
+bool Results::is_edited(const fs::path& output) const {
+  const std::string found = hash_of_tree(folder_ / output);
+  return !found.empty() && !has_published(output, found);
+}
+
+fs::path Results::partial_name() const {
   static std::atomic<int> count;
-  const fs::path partial = folder_ / fmt::format("{}{}-{}", kPartial, getpid(), ++count);
+  return folder_ / fmt::format("{}{}-{}", kPartial, getpid(), ++count);
+}
+
+void Results::set_aside(const fs::path& output) const {
+  fs::path stem = output;
+  std::string extension;
+  while (stem.has_extension() && (extension.empty() || extension == ".gz")) {
+    extension.insert(0, stem.extension());
+    stem.replace_extension();
+  }
+  for (int number = 1;; ++number) {
+    const fs::path kept = fmt::format("{}.edited-{}{}", stem.native(), number, extension);
+    if (fs::exists(fs::symlink_status(folder_ / kept))) continue;
+    mark({{file_mark(kept), "kept"}});
+    return fs::rename(folder_ / output, folder_ / kept);
+  }
+}
+
+void Results::discard(const fs::path& path) const {
+  if (!fs::is_directory(path)) return void(fs::remove_all(path));
+  // Half of a folder, left by a kill, would pass for an edit.
+  const fs::path rubbish = partial_name();
+  fs::rename(path, rubbish);
+  fs::remove_all(rubbish);
+}
+
+void Results::publish(const fs::path& from, const fs::path& output) const {
+  const fs::path partial = partial_name();
   const fs::path target = folder_ / output;
   try {
     copy_tree(from, partial, true);
+    const std::string made = hash_of_tree(partial);
+    std::string replaced = hash_of_tree(target);
+    if (!replaced.empty() && replaced != made && !has_published(output, replaced)) {
+      set_aside(output);
+      replaced.clear();
+    }
+    // Both, since a kill may leave either.
+    mark({{hash_mark(output), made + ' ' + replaced}});
   } catch (const std::exception&) {
     std::error_code ignored;
     fs::remove_all(partial, ignored);
     throw;
   }
   fs::create_directories(target.parent_path());
-  if (fs::is_directory(partial) || fs::is_directory(target)) fs::remove_all(target);
+  if (fs::is_directory(partial) || fs::is_directory(target)) discard(target);
   fs::rename(partial, target);
 }
 
 void Results::withdraw(const fs::path& output) const {
-  fs::remove_all(folder_ / output);
+  if (is_edited(output)) set_aside(output);
+  discard(folder_ / output);
   // Folders that hold other files stay.
   for (fs::path parent = output.parent_path(); !parent.empty(); parent = parent.parent_path()) {
     rmdir((folder_ / parent).c_str());

@@ -55,9 +55,12 @@ class Results {
   /// Removes the folder if no stage left anything in it.
   void release_if_empty() const;
 
-  /// `output` appears whole or not at all, and is on the disk when it does.
+  /// `output` appears whole or not at all, and is on the disk when it does. Neither this nor
+  /// `withdraw` destroys what `is_edited` finds: it becomes NAME.edited-N.EXTENSION.
   void publish(const std::filesystem::path& from, const std::filesystem::path& output) const;
   void withdraw(const std::filesystem::path& output) const;
+  /// Whether something is at `output` that `publish` did not put there.
+  bool is_edited(const std::filesystem::path& output) const;
   /// Removes what a killed `publish` left.
   void sweep() const;
   /// The outputs that the record lists, from whichever workflow.
@@ -67,6 +70,10 @@ class Results {
 
  private:
   bool has_only_own_files() const;
+  bool has_published(const std::filesystem::path& output, const std::string& hash) const;
+  std::filesystem::path partial_name() const;
+  void set_aside(const std::filesystem::path& output) const;
+  void discard(const std::filesystem::path& path) const;
 
   std::filesystem::path folder_;
 };

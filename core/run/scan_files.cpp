@@ -204,13 +204,7 @@ Marks ScanFiles::publish(int index, const fs::path& folder) const {
     // The file would be the same, unless the user has changed it.
     if (only_fills_gaps && fs::exists(results_.folder() / file)) continue;
     changes[file_mark(file)] = recipe_.signature(index);
-    if (is_correction(file)) continue;
-    if (file == kNativeLabelsFile) {
-      corrections.keep_native_edits();
-      if (fs::exists(folder / kCorrectionFile))
-        changes[kCorrectedNativeMark] = hash_if_present(folder / file);
-    }
-    results_.publish(folder / file, file);
+    if (!is_correction(file)) results_.publish(folder / file, file);
   }
   if (stage.is_builtin() && changes.contains(file_mark(kVolumesFile))) {
     const std::string measured =
@@ -296,7 +290,7 @@ void ScanFiles::finish() const {
 
 void ScanFiles::withdraw_provenance(Marks& marks) const {
   if (marks[file_mark(kProvenanceFile)] != kOwnProvenance) return;
-  results_.withdraw(kProvenanceFile);
+  fs::remove(results_.folder() / kProvenanceFile);
   results_.mark({{file_mark(kProvenanceFile), ""}});
 }
 
@@ -310,7 +304,6 @@ void ScanFiles::withdraw(const std::vector<bool>& stages) const {
     changes[stage_mark(recipe_.stage(i).name)] = "";
     for (const fs::path& file : recipe_.stage(i).outputs) {
       if (is_corrected && (file == kLabelsFile || file == kAutomaticLabelsFile)) continue;
-      if (file == kNativeLabelsFile) Corrections(results_).keep_native_edits();
       results_.withdraw(file);
     }
   }

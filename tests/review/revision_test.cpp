@@ -131,11 +131,10 @@ TEST_F(Revising, EditsOnTheScansOwnGridAreReportedAndNeverLost) {
   auto native = imaging::read_whole_numbers<std::uint8_t>(scan / kNativeLabelsFile);
   std::fill_n(native.voxels.begin(), 500, 26);
   write_nifti(scan / kNativeLabelsFile, native);
-  const std::string edited = hash_if_present(scan / kNativeLabelsFile);
   EXPECT_THAT(review::open_result(scan).warnings,
               ::testing::Contains(HasSubstr("Another tool changed")));
   correct(1);
-  EXPECT_EQ(count_in("mri/aseg.native.edited-" + edited.substr(0, 8) + ".nii.gz", 26), 500);
+  EXPECT_EQ(count_in("mri/aseg.native.edited-1.nii.gz", 26), 500);
 }
 
 TEST_F(Revising, ASaveThatWasKilledMidwayIsFinishedOnOpening) {

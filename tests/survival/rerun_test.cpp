@@ -79,6 +79,44 @@ TEST_F(Change, OfAParameterRerunsItsStage) {
   EXPECT_THAT(status(), HasSubstr("run again: the definition of `three` changed"));
 }
 
+TEST_F(Change, ReplacesWhatGantryMadeAndKeepsWhatTheUserMadeOfIt) {
+  const auto make = [&](const std::string& text) {
+    write("w.toml", shell_stage("s",
+                                "mkdir -p d; for f in d/x v.1.nii.gz same; do printf " + text +
+                                    " > $f; done; test " + text + " != bad",
+                                "outputs = ['d', 'v.1.nii.gz', 'same']"));
+    return gantry(run_on({"a"})).code;
+  };
+  const auto kept = [&] {
+    std::map<std::string, std::string> files;
+    for (const auto& entry : fs::recursive_directory_iterator(folder / "out/a")) {
+      const std::string name = entry.path().lexically_relative(folder / "out/a");
+      if (name.find("edited") != std::string::npos && entry.is_regular_file())
+        files[name] = read("out/a/" + name);
+    }
+    return files;
+  };
+  EXPECT_EQ(make("first"), 0);
+  EXPECT_EQ(make("second"), 0);
+  EXPECT_THAT(kept(), ::testing::IsEmpty());
+
+  // Neither its size nor its time shows this edit.
+  const auto time = fs::last_write_time(folder / "out/a/v.1.nii.gz");
+  write("out/a/v.1.nii.gz", "SECOND");
+  fs::last_write_time(folder / "out/a/v.1.nii.gz", time);
+  write("out/a/d/notes", "mine");
+  EXPECT_EQ(make("third"), 0);
+  EXPECT_EQ(read("out/a/v.1.nii.gz") + read("out/a/d/x"), "thirdthird");
+
+  write("out/a/v.1.nii.gz", "again");
+  EXPECT_EQ(make("bad"), 1);
+  EXPECT_FALSE(fs::exists(folder / "out/a/v.1.nii.gz"));
+  EXPECT_EQ(kept(), (std::map<std::string, std::string>{{"d.edited-1/notes", "mine"},
+                                                        {"d.edited-1/x", "second"},
+                                                        {"v.1.edited-1.nii.gz", "SECOND"},
+                                                        {"v.1.edited-2.nii.gz", "again"}}));
+}
+
 TEST_F(Change, OfAProgramOrAModelRerunsItsStageAndThoseAfter) {
   write_program("echo new > y");
   EXPECT_EQ(ran(), "three two ");
