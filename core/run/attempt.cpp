@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <thread>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -65,17 +66,22 @@ AttemptEnd Attempt::run() {
   return end;
 }
 
+bool Attempt::has_met_full_disk() const {
+  return plan_.overflows->any_since(overflows_before_, plan_.home);
+}
+
 void Attempt::remove_folder(AttemptEnd& end) const {
   const fs::path& output = plan_.files.recipe().settings().output;
   const bool names_output = end.cause.find('`' + output.native()) != std::string::npos;
   const fs::path& disk = names_output ? output : plan_.home;
-  const bool lacks_room =
-      end.outcome == Outcome::kFailed && is_for_lack_of(room_at(disk), end.cause);
+  const bool lacks_room = is_for_lack_of(room_at(disk), end.cause);
+  // Its log may have had no room for the cause.
+  const bool is_in_doubt = has_met_full_disk();
   std::error_code ignored;
   fs::remove_all(plan_.folder, ignored);
-  if (!lacks_room) return;
+  if (end.outcome != Outcome::kFailed || !(lacks_room || is_in_doubt)) return;
   end.outcome = Outcome::kInterrupted;
-  end.lacked_room = room_at(disk);
+  if (lacks_room) end.lacked_room = room_at(disk);
 }
 
 void Attempt::accept(const std::vector<ScanFiles::Shown>& shown, const ScanFiles::Hashes& afar,
@@ -125,8 +131,8 @@ void Attempt::run_here(AttemptEnd& end) {
   const auto shown = plan_.files.prepare(plan_.stage, plan_.folder);
   static_cast<AttemptResult&>(end) = execution_->run();
   // A program may overlook a failed write, and exit with 0.
-  if (end.outcome == Outcome::kDone && room_at(plan_.home).is_used_up()) {
-    throw Error("No space left on the disk of the state folder.");
+  if (end.outcome == Outcome::kDone && has_met_full_disk()) {
+    throw Error("The disk of the state folder was full while the task ran.");
   }
   if (!take(end)) return;
   accept(shown, {}, end);

@@ -24,6 +24,7 @@ struct AttemptPlan {
   std::shared_ptr<Machine> machine{};  ///< Null for this one.
   std::int64_t attempt = 0;
   std::filesystem::path home{}, folder{}, log{};
+  Overflows* overflows = nullptr;  ///< Of the disk of `home`.
   /// A task's twins share this. The first to succeed sets it, and only that one publishes.
   std::shared_ptr<std::atomic<bool>> is_taken = std::make_shared<std::atomic<bool>>();
   /// Called when a task on another machine needs no more of it than its files.
@@ -76,10 +77,12 @@ class Attempt {
   bool take(AttemptEnd& end);
   void accept(const std::vector<ScanFiles::Shown>& shown, const ScanFiles::Hashes& afar,
               AttemptEnd& end);
+  bool has_met_full_disk() const;
   void remove_folder(AttemptEnd& end) const;
   void close_log(AttemptEnd& end) const;
 
   AttemptPlan plan_;
+  const std::int64_t overflows_before_ = plan_.overflows->count();
   std::optional<Execution> execution_;
   std::stop_source stop_;
   std::atomic<std::int64_t> awaited_room_ = 0;

@@ -178,6 +178,7 @@ void Engine::launch(Start start) {
             .reserved = grant.amounts};
   const std::int64_t id = plan.attempt = span.attempt = commons_.store.add_attempt(key.run, span);
   plan.home = commons_.home.folder();
+  plan.overflows = &overflows_;
   plan.folder = commons_.home.attempt_folder(id);
   plan.log = commons_.home.log(id);
   plan.on_computed = [this, id] { free_machine(id); };

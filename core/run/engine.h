@@ -142,6 +142,7 @@ class Engine {
   std::mutex mutex_;
   std::condition_variable changed_, ended_, closing_;
   Commons commons_;
+  Overflows overflows_;
   Fleet fleet_;
   std::map<RunId, ActiveRun> runs_;
   std::map<RunId, int> watchers_;

@@ -71,6 +71,11 @@ void reserve_growth(const std::filesystem::path& file) {
             lseek(opened.get(), 0, SEEK_END) + room_at(file).margin.count / kReservesPerMargin);
 }
 
+bool Overflows::any_since(std::int64_t before, const std::filesystem::path& folder) {
+  if (room_at(folder).is_used_up()) ++count_;
+  return count_ != before;
+}
+
 void Ration::note_lack(const Room& room, int scans, Duration start, Duration now) {
   // Tasks that ran together fail together, and count once.
   if (most_scans_ && start < halved_at_) return;

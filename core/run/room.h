@@ -1,6 +1,7 @@
 // Room on disks. A run that lacks it waits, and fails no scan.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -33,6 +34,18 @@ bool is_for_lack_of(const Room& room, std::string_view cause);
 
 /// Sets a margin of the disk aside for `file` to grow into, where the file system can.
 void reserve_growth(const std::filesystem::path& file);
+
+/// Counts the tasks that ended on a disk with nothing left. Their files are removed, so the room
+/// that a task beside them finds at its own end does not show that its writes went through.
+class Overflows {
+ public:
+  std::int64_t count() const { return count_; }
+  /// For a task that has ended, before its files are removed. `before` is the count at its start.
+  bool any_since(std::int64_t before, const std::filesystem::path& folder);
+
+ private:
+  std::atomic<std::int64_t> count_ = 0;
+};
 
 /// Decides how many of a run's scans may go on. A lack of room halves them. When a scan lacks room
 /// on its own, all wait until there is more than it had.

@@ -185,8 +185,9 @@ void Runner::start(Tenant& tenant, const std::shared_ptr<Job>& job) {
   }
   const Action& action = job->task.action;
   const bool is_builtin = !action.builtin.empty();
-  job->folder = std::make_unique<TaskFolder>(
-      tenant.folder / fmt::format("task-{}", job->task.attempt), job->task, tenant.files);
+  job->folder =
+      std::make_unique<TaskFolder>(tenant.folder / fmt::format("task-{}", job->task.attempt),
+                                   job->task, tenant.files, overflows_);
   // A worker outlives its first task's folder.
   job->environment = confined(environment_, is_builtin ? tenant.folder : job->folder->scratch(),
                               tenant.folder / "cache");

@@ -12,6 +12,7 @@
 
 #include "core/run/gpu_monitor.h"
 #include "core/run/outside_load.h"
+#include "core/run/room.h"
 #include "core/run/threads.h"
 #include "remote/agent/admission.h"
 #include "remote/agent/task_folder.h"
@@ -80,6 +81,7 @@ class Runner {
   Node node_;
   Load outside_;
   Moment ticked_ = now();
+  Overflows overflows_;
   std::list<Tenant> tenants_;
   Threads threads_;
 };

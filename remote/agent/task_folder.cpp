@@ -20,8 +20,13 @@ std::string end_of(const fs::path& log) {
 
 }  // namespace
 
-TaskFolder::TaskFolder(fs::path root, const RemoteTask& task, FileStore& files)
-    : root_(std::move(root)), work_(root_ / "work"), task_(task), files_(files) {}
+TaskFolder::TaskFolder(fs::path root, const RemoteTask& task, FileStore& files,
+                       Overflows& overflows)
+    : root_(std::move(root)),
+      work_(root_ / "work"),
+      task_(task),
+      files_(files),
+      overflows_(overflows) {}
 
 Places TaskFolder::places(const fs::path& worker_program) const {
   return {work_, root_ / "log", root_ / "input" / task_.input, root_ / "workflow", worker_program};
@@ -101,6 +106,10 @@ void TaskFolder::collect(RemoteResult& result, Holder holder) {
   AttemptResult& attempt = result.result;
   result.log = end_of(root_ / "log");
   std::string complaint = find_changes();
+  // A program may overlook a failed write, and its log may have had no room for the cause.
+  if (overflows_.any_since(overflows_before_, root_)) {
+    throw Error("Its disk is full, or was while the task ran.");
+  }
   if (attempt.outcome != Outcome::kDone) {
     require_room(files_.folder());
     // A quota does not show as a lack of room, and a program may have removed what it began.

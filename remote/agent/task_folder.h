@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/run/room.h"
 #include "remote/agent/file_store.h"
 
 namespace gantry::remote {
@@ -12,7 +13,8 @@ namespace gantry::remote {
 class TaskFolder {
  public:
   /// Touches no file. `root` has no link in its path, and `task` outlives this.
-  TaskFolder(std::filesystem::path root, const RemoteTask& task, FileStore& files);
+  TaskFolder(std::filesystem::path root, const RemoteTask& task, FileStore& files,
+             Overflows& overflows);
 
   Places places(const std::filesystem::path& worker_program) const;
   std::filesystem::path scratch() const { return root_ / "tmp"; }
@@ -37,6 +39,8 @@ class TaskFolder {
   std::filesystem::path root_, work_;
   const RemoteTask& task_;
   FileStore& files_;
+  Overflows& overflows_;
+  const std::int64_t overflows_before_ = overflows_.count();
   std::vector<Shown> shown_;
 };
 

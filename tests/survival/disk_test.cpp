@@ -39,7 +39,7 @@ class Disk : public Shell {
     }
   }
   void TearDown() override {
-    for (const char* disk : {"home", "out"}) umount2((folder / disk).c_str(), MNT_DETACH);
+    for (const char* disk : {"home", "out", "node"}) umount2((folder / disk).c_str(), MNT_DETACH);
   }
 
   void fill(const std::string& disk) const {
@@ -75,11 +75,29 @@ class Disk : public Shell {
     for (const char* file : {"out/a/x", "out/b/x"}) EXPECT_EQ(read(file).size(), 100'000);
   }
 
-  /// Moves a program whose results, `big` and then `small`, come back to the disk `out`.
-  Job start_moved_program() {
+  /// One task fills the disk and fails. The other writes meanwhile, and exits with `code` and no
+  /// word once the first one's files are gone. Later tries just write.
+  void fill_for_a_moment(const std::string& code) const {
+    write("go", "");
+    write_stage(fmt::format(R"(n="$HERE/{0}";
+      await() {{ until [ "$@" ]; do sleep 0.02; done; }};
+      if mkdir "$n.hog"; then
+        await -e "$n.victim"; cat /dev/zero > hog; echo "$PWD/hog" > "$n.path"; mkdir "$n.full";
+        await -e "$n.cut"; exit 1;
+      elif mkdir "$n.victim"; then
+        await -e "$n.full"; {1} 2>&-; mkdir "$n.cut"; await ! -e "$(cat "$n.path")"; exit {0};
+      fi; {1})",
+                            code, writes));
+  }
+
+  void add_node() {
     environment["GANTRY_SSH"] = "sh #";
     const std::string address = "ssh://box?folder=" + (folder / "node").string();
     EXPECT_EQ(gantry({"node", "add", "far", address}).code, 0);
+  }
+  /// Moves a program whose results, `big` and then `small`, come back to the disk `out`.
+  Job start_moved_program() {
+    add_node();
     // A tmpfs starts as a common folder, which is never sent.
     fs::permissions(folder / "out", fs::perms::owner_all);
     write("out/big", "old");
@@ -146,6 +164,14 @@ TEST_F(Disk, ThatHoldsOneScanAtATimeServesThemAll) {
   expect_whole_results(start(run_on({"a", "b"}, {"--cores", "2"})));
 }
 
+TEST_F(Disk, ThatANeighbourFilledForAMomentSpoilsNoResult) {
+  for (const char* code : {"0", "1"}) {
+    SCOPED_TRACE(code);
+    fill_for_a_moment(code);
+    expect_whole_results(start(run_on({"a", "b"}, {"--cores", "2"})));
+  }
+}
+
 TEST_F(Disk, ThatIsTooSmallForOneTaskIsNotTriedAgainAndAgain) {
   write_stage("head -c 20000000 /dev/zero > big && " + writes);
   write("go", "");
@@ -155,6 +181,20 @@ TEST_F(Disk, ThatIsTooSmallForOneTaskIsNotTriedAgainAndAgain) {
   EXPECT_LE((read("a.count") + read("b.count")).size(), 2);
   mount(nullptr, (folder / "home").c_str(), nullptr, MS_REMOUNT, "size=32m");
   expect_whole_results(job);
+}
+
+TEST_F(Disk, OfANodeThatCutsAFileShortIsNoticedThoughTheCommandSaysNothing) {
+  const fs::path disk = folder / "node";
+  fs::create_directory(disk);
+  ASSERT_EQ(mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=4g,mode=700"), 0);
+  add_node();
+  const fs::space_info space = fs::space(disk);
+  const std::string size = fmt::format("size={}", space.capacity - space.free + (32 << 20));
+  mount(nullptr, disk.c_str(), nullptr, MS_REMOUNT, size.c_str());
+  write_stage(R"(mkdir "$HERE/once" && cat /dev/zero > hog; )" + writes + " 2>&-; true");
+  write("go", "");
+  expect_whole_results(start(run_on({"a", "b"}, {"--node", "far"})));
+  EXPECT_GT((read("a.count") + read("b.count")).size(), 2);
 }
 
 TEST_F(Disk, AMovedProgramsResultsWaitOnTheNodeForRoom) {
