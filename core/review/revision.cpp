@@ -80,6 +80,7 @@ class Revision {
     void_review(folder_, "the labels were corrected");
     corrections.withdraw_derived();
     write_volumes(folder_.parent_path());
+    results_.adopt(kLabelsFile);
     if (file != folder_ / kLabelsFile) results_.publish(file, kLabelsFile);
     for (const auto derived : kDerivedFiles) results_.publish(made_ / derived, derived);
     results_.mark({{kCorrectionMark, corrections.current()}});

@@ -190,7 +190,9 @@ void ActiveRun::end_task(const TaskKey& task, const AttemptEnd& result, const Sp
     }
     if (ways_[entry.way].needs.learn_sizes(result.sizes)) revise_scans();
   } else if (result.lacked_room) {
-    note_lack(entry, *result.lacked_room, span);
+    // A task in doubt twice may fill the disk itself, and must not do so without end.
+    if (!result.is_in_doubt || !entry.doubted.insert(task.stage).second)
+      note_lack(entry, *result.lacked_room, span);
   } else if (entry.scan.state != ScanState::kCancelled &&
              (result.fault != AttemptEnd::Fault::kNone
                   ? !bears_fault(entry, result)

@@ -73,7 +73,7 @@ class ActiveRun {
   void close();
 
   /// Holds scans back, or lets them go, by the room on the disks that the run writes to.
-  void see_rooms(const std::vector<Room>& rooms);
+  void see_rooms(const std::vector<Room>& rooms, bool is_busy);
   bool lacks_room(int position) const { return scans_.at(position).lacks_room; }
 
   // These are in active_run_nodes.cpp.
@@ -146,6 +146,7 @@ class ActiveRun {
     bool must_restart = false;  ///< From the files that are at home, once its tasks have ended.
     int faults = 0;             ///< Of machines that had its tasks or files.
     bool lacks_room = false;
+    std::set<int> doubted{};  ///< Stages that were repeated because a disk had been full.
 
     std::vector<bool> unfinished() const;
   };

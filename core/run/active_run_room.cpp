@@ -6,8 +6,8 @@
 
 namespace gantry {
 
-void ActiveRun::see_rooms(const std::vector<Room>& rooms) {
-  ration_.look(rooms, now());
+void ActiveRun::see_rooms(const std::vector<Room>& rooms, bool is_busy) {
+  ration_.look(rooms, now(), is_busy);
   apply_ration();
 }
 

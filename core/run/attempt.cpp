@@ -76,12 +76,13 @@ void Attempt::remove_folder(AttemptEnd& end) const {
   const fs::path& disk = names_output ? output : plan_.home;
   const bool lacks_room = is_for_lack_of(room_at(disk), end.cause);
   // Its log may have had no room for the cause.
-  const bool is_in_doubt = has_met_full_disk();
+  const bool was_full = has_met_full_disk();
   std::error_code ignored;
   fs::remove_all(plan_.folder, ignored);
-  if (end.outcome != Outcome::kFailed || !(lacks_room || is_in_doubt)) return;
+  if (end.outcome != Outcome::kFailed || !(lacks_room || was_full)) return;
   end.outcome = Outcome::kInterrupted;
-  if (lacks_room) end.lacked_room = room_at(disk);
+  end.lacked_room = room_at(lacks_room ? disk : plan_.home);
+  end.is_in_doubt = !lacks_room;
 }
 
 void Attempt::accept(const std::vector<ScanFiles::Shown>& shown, const ScanFiles::Hashes& afar,

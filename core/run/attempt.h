@@ -41,8 +41,9 @@ struct AttemptEnd : AttemptResult {
   std::map<std::filesystem::path, Bytes> sizes{};  ///< Of the declared files, with a stock.
   /// A failure was for lack of room there. It is measured without the attempt's files.
   std::optional<Room> lacked_room{};
-  bool has_waited = false;  ///< For room, so its time says nothing about the task.
-  bool outdates = false;    ///< As `ScanFiles::accept` gives it.
+  bool is_in_doubt = false;  ///< Of that lack, only a disk that was full earlier is known.
+  bool has_waited = false;   ///< For room, so its time says nothing about the task.
+  bool outdates = false;     ///< As `ScanFiles::accept` gives it.
 };
 
 /// What another machine has told of a task.

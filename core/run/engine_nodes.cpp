@@ -88,7 +88,8 @@ void Engine::note_remote_end(const Task& task, const AttemptEnd& end) {
   if (machine && end.outcome == Outcome::kDone) fleet_.note_success(node);
   if (end.fault == AttemptEnd::Fault::kOwn &&
       machine->state().health != MachineState::Health::kGone) {
-    const Fleet::News news{{}, fleet_.note_fault(node, end.cause, commons_.now()), {}, {}};
+    const Duration age = runs_.at(task.key.run).now() - task.span.start;
+    const Fleet::News news{{}, fleet_.note_fault(node, end.cause, age, commons_.now()), {}, {}};
     for (auto& [id, run] : runs_) {
       if (run.reach().knows(node)) run.hear(news);
     }

@@ -95,6 +95,7 @@ void Engine::tick(std::unique_lock<std::mutex>& lock) {
   }
   lock.unlock();
   const Room home = room_at(commons_.home.folder());
+  overflows_.note(home);
   for (auto& [id, room] : outputs) room = room_at(room.folder, room.wanted);
   // So that the engine can go on recording when tasks or other programs fill the disk.
   if (!home.is_short()) reserve_growth(commons_.home.journal());
@@ -108,7 +109,7 @@ void Engine::tick(std::unique_lock<std::mutex>& lock) {
     commons_.store.transaction([&] {
       hear_nodes();
       for (auto& [id, run] : runs_) {
-        if (outputs.contains(id)) run.see_rooms({home, outputs.at(id)});
+        if (outputs.contains(id)) run.see_rooms({home, outputs.at(id)}, !groups.empty());
       }
       for (auto& [attempt, task] : tasks_) {
         if (const auto seen = task.attempt->sighting(); seen && !seen->end) note(task, seen->usage);

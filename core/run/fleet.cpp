@@ -109,10 +109,10 @@ Fleet::News Fleet::exchange(const std::string& node, const Appetite& appetite, D
 }
 
 std::vector<std::string> Fleet::note_fault(const std::string& node, const std::string& cause,
-                                           Duration now) {
+                                           Duration age_of_task, Duration now) {
   Member& member = members_.at(node);
   // The tasks that it had at the time all meet the same fault.
-  if (!member.remote || now < member.rests_until) return {};
+  if (!member.remote || now - age_of_task < member.rests_until) return {};
   std::vector<std::string> notices;
   if (std::exchange(member.last_notice, cause) != cause) notices.push_back(cause);
   member.rests_until = now + kFirstRest * (1 << member.faults);

@@ -50,7 +50,7 @@ class Fleet {
   News exchange(const std::string& node, const Appetite& appetite, Duration now);
   /// A node at fault gets a rest, longer each time, and in the end is given up. Gives what to tell.
   std::vector<std::string> note_fault(const std::string& node, const std::string& cause,
-                                      Duration now);
+                                      Duration age_of_task, Duration now);
   void note_success(const std::string& node);
   /// Whether the machine has been silent for so long that its work is better done elsewhere.
   bool is_overdue(const Machine* machine, Duration now) const;

@@ -49,6 +49,15 @@ std::string hash_of_tree(const fs::path& path) {
   return hash_of(list);
 }
 
+/// What cannot be read matches nothing, and so is kept.
+std::string hash_of_found(const fs::path& path) {
+  try {
+    return hash_of_tree(path);
+  } catch (const std::exception&) {
+    return "unreadable";
+  }
+}
+
 struct FileCopy {
   fs::path from, to;
   int mode = 0;
@@ -159,8 +168,12 @@ bool Results::has_published(const fs::path& output, const std::string& hash) con
 }
 
 bool Results::is_edited(const fs::path& output) const {
-  const std::string found = hash_of_tree(folder_ / output);
+  const std::string found = hash_of_found(folder_ / output);
   return !found.empty() && !has_published(output, found);
+}
+
+void Results::adopt(const fs::path& output) const {
+  mark({{hash_mark(output), hash_of_tree(folder_ / output)}});
 }
 
 fs::path Results::partial_name() const {
@@ -196,22 +209,20 @@ void Results::publish(const fs::path& from, const fs::path& output) const {
   const fs::path target = folder_ / output;
   try {
     copy_tree(from, partial, true);
-    const std::string made = hash_of_tree(partial);
-    std::string replaced = hash_of_tree(target);
-    if (!replaced.empty() && replaced != made && !has_published(output, replaced)) {
-      set_aside(output);
-      replaced.clear();
-    }
-    // Both, since a kill may leave either.
-    mark({{hash_mark(output), made + ' ' + replaced}});
+    const std::string made = hash_of_tree(partial), found = hash_of_found(target);
+    const bool is_own = !found.empty() && (found == made || has_published(output, found));
+    // A kill may leave either.
+    mark({{hash_mark(output), is_own ? made + ' ' + found : made}});
+    if (!is_own && !found.empty()) set_aside(output);
+    fs::create_directories(target.parent_path());
+    if (fs::is_directory(partial) || fs::is_directory(target)) discard(target);
+    fs::rename(partial, target);
+    if (is_own) mark({{hash_mark(output), made}});
   } catch (const std::exception&) {
     std::error_code ignored;
     fs::remove_all(partial, ignored);
     throw;
   }
-  fs::create_directories(target.parent_path());
-  if (fs::is_directory(partial) || fs::is_directory(target)) discard(target);
-  fs::rename(partial, target);
 }
 
 void Results::withdraw(const fs::path& output) const {

@@ -61,6 +61,8 @@ class Results {
   void withdraw(const std::filesystem::path& output) const;
   /// Whether something is at `output` that `publish` did not put there.
   bool is_edited(const std::filesystem::path& output) const;
+  /// Lets what is at `output` be replaced, since what comes next is made from it.
+  void adopt(const std::filesystem::path& output) const;
   /// Removes what a killed `publish` left.
   void sweep() const;
   /// The outputs that the record lists, from whichever workflow.

@@ -72,7 +72,7 @@ void reserve_growth(const std::filesystem::path& file) {
 }
 
 bool Overflows::any_since(std::int64_t before, const std::filesystem::path& folder) {
-  if (room_at(folder).is_used_up()) ++count_;
+  note(room_at(folder));
   return count_ != before;
 }
 
@@ -90,12 +90,13 @@ void Ration::note_lack(const Room& room, int scans, Duration start, Duration now
   next_try_ = now + std::clamp((now - start) * kRestPerTry, kShortestRest, kLongestRest);
 }
 
-void Ration::look(const std::vector<Room>& rooms, Duration now) {
+void Ration::look(const std::vector<Room>& rooms, Duration now, bool is_busy) {
+  const bool rests = next_try_ != Duration{} && (now < next_try_ || is_busy);
   short_.reset();
   for (Room room : rooms) {
     if (room.folder == lack_.folder) {
       if (room.free > lack_.free + lack_.free + kLittle) most_scans_.reset();
-      if (now < next_try_) room.wanted = std::max(room.wanted, lack_.wanted);
+      if (rests) room.wanted = std::max(room.wanted, lack_.wanted);
       if (!room.is_short()) next_try_ = {};
     }
     if (room.is_short() && !short_) short_ = room;

@@ -35,12 +35,14 @@ bool is_for_lack_of(const Room& room, std::string_view cause);
 /// Sets a margin of the disk aside for `file` to grow into, where the file system can.
 void reserve_growth(const std::filesystem::path& file);
 
-/// Counts the tasks that ended on a disk with nothing left. Their files are removed, so the room
-/// that a task beside them finds at its own end does not show that its writes went through.
+/// Counts the times that a disk was seen with nothing left. Files come and go, so the room that a
+/// task finds at its end does not show that its writes went through.
 class Overflows {
  public:
   std::int64_t count() const { return count_; }
-  /// For a task that has ended, before its files are removed. `before` is the count at its start.
+  /// Called now and then, and before a task's files are removed.
+  void note(const Room& room) { count_ += room.is_used_up(); }
+  /// Looks once more. `before` is the count at a task's start.
   bool any_since(std::int64_t before, const std::filesystem::path& folder);
 
  private:
@@ -54,7 +56,8 @@ class Ration {
   /// `room` is what there is without the files of the task that failed, which began at `start`.
   /// `scans` were at work beside it, its own included.
   void note_lack(const Room& room, int scans, Duration start, Duration now);
-  void look(const std::vector<Room>& rooms, Duration now);
+  /// A try without more room waits while `is_busy`, since it would spoil the other tasks' work.
+  void look(const std::vector<Room>& rooms, Duration now, bool is_busy = false);
 
   /// Empty for any number.
   std::optional<int> most_scans() const { return short_ ? 0 : most_scans_; }

@@ -59,6 +59,7 @@ void Runner::tick() {
       1 - std::exp(-to_seconds(since(std::exchange(ticked_, now()))) / to_seconds(kMemoryOfShares));
   std::map<int, std::shared_ptr<Job>> running;
   std::set<int> groups, guests;
+  std::filesystem::path disk;
   for (Tenant& tenant : tenants_) {
     const double share = dominant_share(reserved(tenant), capacity());
     tenant.recent_share += weight * (share - tenant.recent_share);
@@ -68,6 +69,7 @@ void Runner::tick() {
       if (!job->execution) continue;
       tenant.busy = now();
       job->execution->enforce();
+      disk = tenant.folder;
       if (const auto group = job->execution->group()) running[*groups.insert(*group).first] = job;
     }
     if (since(tenant.busy) > kIdleWorkerLife) tenant.workers.clear();
@@ -75,6 +77,7 @@ void Runner::tick() {
   const bool has_gpus = !node_.gpus.empty();
   Load own = measured_load();
   lock.unlock();
+  if (!disk.empty()) overflows_.note(room_at(disk));
   const FreeMemory free = measure_free_memory(has_gpus ? &monitor_ : nullptr);
   std::map<int, Usage> usages, guests_usages;
   if (!groups.empty() || !guests.empty()) {

@@ -127,6 +127,9 @@ void TaskFolder::collect(RemoteResult& result, Holder holder) {
   result.made.clear();
 }
 
-void TaskFolder::remove() const { remove_tree(root_); }
+void TaskFolder::remove() const {
+  overflows_.note(room_at(root_));
+  remove_tree(root_);
+}
 
 }  // namespace gantry::remote

@@ -66,6 +66,7 @@ fs::path Example::write(const fs::path& output, const std::string& id) const {
   write_mgz(folder / kImageFile, image);
   write_report(folder / kReportFile, id, result.measurements, image, result.labels);
   for (const auto& [file, copy] : kAutomaticCopies) fs::copy_file(folder / file, folder / copy);
+  for (const auto file : kDerivedFiles) results.adopt(file);
   results.mark({{kVolumesMark, "valid"}});
   write_volumes(output);
   return folder;

@@ -137,6 +137,19 @@ TEST_F(Revising, EditsOnTheScansOwnGridAreReportedAndNeverLost) {
   EXPECT_EQ(count_in("mri/aseg.native.edited-1.nii.gz", 26), 500);
 }
 
+TEST_F(Revising, LeavesNoCopyOfWhatItReplaces) {
+  edit_outside(scan, 17, 0, 20);
+  review::open_result(scan);
+  for (const int count : {1, 2}) {
+    correct(count);
+    accept();
+  }
+  EXPECT_EQ(count_in(kLabelsFile, 17), 729 - 23);
+  for (const auto& entry : fs::recursive_directory_iterator(scan)) {
+    EXPECT_THAT(entry.path().filename().string(), Not(HasSubstr("edited")));
+  }
+}
+
 TEST_F(Revising, ASaveThatWasKilledMidwayIsFinishedOnOpening) {
   for (const bool were_labels_replaced : {false, true}) {
     Corrections(Results(scan)).withdraw_derived();

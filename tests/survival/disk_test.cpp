@@ -79,14 +79,14 @@ class Disk : public Shell {
   /// word once the first one's files are gone. Later tries just write.
   void fill_for_a_moment(const std::string& code) const {
     write("go", "");
-    write_stage(fmt::format(R"(n="$HERE/{0}";
+    write_stage(fmt::format(R"sh(n="$HERE/{0}";
       await() {{ until [ "$@" ]; do sleep 0.02; done; }};
       if mkdir "$n.hog"; then
         await -e "$n.victim"; cat /dev/zero > hog; echo "$PWD/hog" > "$n.path"; mkdir "$n.full";
         await -e "$n.cut"; exit 1;
       elif mkdir "$n.victim"; then
         await -e "$n.full"; {1} 2>&-; mkdir "$n.cut"; await ! -e "$(cat "$n.path")"; exit {0};
-      fi; {1})",
+      fi; {1})sh",
                             code, writes));
   }
 
@@ -170,6 +170,17 @@ TEST_F(Disk, ThatANeighbourFilledForAMomentSpoilsNoResult) {
     fill_for_a_moment(code);
     expect_whole_results(start(run_on({"a", "b"}, {"--cores", "2"})));
   }
+}
+
+TEST_F(Disk, ThatTheUserClearsBeforeATaskEndsSpoilsNoResult) {
+  write_stage(writes + R"( 2>&-; mkdir -p "$HERE/cut";
+      until [ -e "$HERE/cleared" ]; do sleep 0.02; done)");
+  const Job job = start_and_fill("home");
+  ASSERT_TRUE(pauses(job, "home"));
+  ASSERT_TRUE(eventually([&] { return exists("cut"); }));
+  free("home");
+  write("cleared", "");
+  expect_whole_results(job);
 }
 
 TEST_F(Disk, ThatIsTooSmallForOneTaskIsNotTriedAgainAndAgain) {
