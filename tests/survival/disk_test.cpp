@@ -60,7 +60,10 @@ class Disk : public Shell {
   Job start_and_fill(const std::string& disk) {
     Job job = start(run_on({"a", "b"}, {"--cores", "1"}));
     EXPECT_TRUE(eventually([&] { return exists("a.count"); }));
+    // Or it might pause for a disk that is nearly full, and never see the full one.
+    job.process->signal(SIGSTOP);
     fill(disk);
+    job.process->signal(SIGCONT);
     write("go", "");
     return job;
   }
@@ -150,10 +153,11 @@ TEST_F(Disk, OfTheStateFolderPausesTheRunAndItsDatabaseStaysSound) {
 
 TEST_F(Disk, ThatCutsAFileShortIsNoticedThoughTheCommandSaysNothing) {
   // Only the first try hogs the disk, and that is over when its folder is removed.
-  write_stage(R"(mkdir "$HERE/once" && cat /dev/zero > hog; )" + writes + " 2>&-; true");
+  write_stage(R"(ln -sT "$PWD" "$HERE/once" && cat /dev/zero > hog; )" + writes + " 2>&-; true");
   write("go", "");
   const Job job = start(run_on({"a", "b"}, {"--cores", "1"}));
   ASSERT_TRUE(pauses(job, "home"));
+  ASSERT_TRUE(eventually([&] { return !exists("once"); }));
   mount(nullptr, (folder / "home").c_str(), nullptr, MS_REMOUNT, "size=32m");
   expect_whole_results(job);
 }
