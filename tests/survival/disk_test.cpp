@@ -208,8 +208,10 @@ TEST_F(Disk, OfANodeThatCutsAFileShortIsNoticedThoughTheCommandSaysNothing) {
   mount(nullptr, disk.c_str(), nullptr, MS_REMOUNT, size.c_str());
   write_stage(R"(mkdir "$HERE/once" && cat /dev/zero > hog; )" + writes + " 2>&-; true");
   write("go", "");
-  expect_whole_results(start(run_on({"a", "b"}, {"--node", "far"})));
-  EXPECT_GT((read("a.count") + read("b.count")).size(), 2);
+  const Ending ending = gantry(run_on({"a"}, {"--node", "far"}));
+  EXPECT_EQ(ending.code, 0);
+  EXPECT_THAT(ending.err, HasSubstr("Its disk is full"));
+  EXPECT_EQ(read("out/a/x").size(), 100'000);
 }
 
 TEST_F(Disk, AMovedProgramsResultsWaitOnTheNodeForRoom) {
