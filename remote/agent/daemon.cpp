@@ -202,13 +202,12 @@ std::shared_ptr<ServedSession> Daemon::open(const wire::Hello& hello,
     return !other.desktop.empty() && other.desktop == hello.desktop() &&
            other.id != hello.session();
   };
-  if (!hello.resumes()) end_sessions(is_rival);
   mark_build_used(programs);
   write(runner_.node(), welcome);
   welcome.set_spare_gpus(spare_gpus_);
   for (const std::string& problem : gpu_problems_) welcome.add_gpu_problems(problem);
 
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   auto found = std::ranges::find(sessions_, hello.session(), &ServedSession::id);
   if (is_closed_ || (found == sessions_.end() && hello.resumes())) {
     const bool has_rival = std::ranges::any_of(sessions_, [&](auto& s) { return is_rival(*s); });
@@ -223,7 +222,11 @@ std::shared_ptr<ServedSession> Daemon::open(const wire::Hello& hello,
   }
   if (const auto old = std::exchange((*found)->link, link)) old->shut_down();
   welcome.set_files_folder((*found)->files.folder().native());
-  return *found;
+  auto session = *found;
+  lock.unlock();
+  // Only now, so that a rival that comes back at once learns who has its place.
+  if (!hello.resumes()) end_sessions(is_rival);
+  return session;
 }
 
 void Daemon::end_sessions(const std::function<bool(const ServedSession&)>& is_over) {
