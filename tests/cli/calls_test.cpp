@@ -126,12 +126,16 @@ TEST_F(Calls, TimelinesNameNoScanAndNoPath) {
 TEST_F(Calls, ATasksGpuMemoryIsSampled) {
   install_two_gpus();
   environment["TEST_GPU_PROCESSES"] = folder / "ids";
-  write("w.toml",
-        shell_stage("s", R"(sleep 1 & echo $! > "$HERE/ids"; wait)", "gpu_memory = '5GiB'"));
-  gantry(run_on({"a"}));
-  const auto task = nlohmann::json::parse(gantry({"timeline"}).out)["tasks"][0];
-  EXPECT_EQ(task["gpu"], 0);
-  EXPECT_EQ(task["peak_gpu_memory"], 300 << 20);
+  write("w.toml", shell_stage("s", R"(sleep 600 & echo $! > "$HERE/ids"
+      until [ -e "$HERE/go" ]; do sleep 0.02; done)",
+                              "gpu_memory = '5GiB'"));
+  const auto task = [&] { return nlohmann::json::parse(gantry({"timeline"}).out)["tasks"][0]; };
+  const Job job = start(run_on({"a"}));
+  EXPECT_TRUE(eventually([&] { return exists("ids") && task()["peak_gpu_memory"] == 300 << 20; }));
+  write("go", "");
+  EXPECT_EQ(job.wait().code, 0);
+  EXPECT_EQ(task()["gpu"], 0);
+  EXPECT_EQ(task()["peak_gpu_memory"], 300 << 20);
 }
 
 TEST_F(Calls, OnlyVisibleGpusAreUsed) {

@@ -206,7 +206,7 @@ TEST(Forwarding, ServesOnlyTheClientWithTheKey) {
 
 TEST(Forwarding, WaitsForAKernelThatTakesLongerThanItsPatience) {
   testing::Forwarding forwarding = over(Transport::kTcp);
-  forwarding.environment[kPatienceVariable] = "3";
+  forwarding.environment[kPatienceVariable] = "5";
   EXPECT_THAT(run_forwarded(forwarding, check("long_kernel")), passes());
 }
 

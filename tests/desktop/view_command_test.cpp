@@ -74,7 +74,7 @@ TEST_F(ViewCommand, TheNetworkPageShowsATimelinesFileAndATraceUnderAnyName) {
 
 TEST_F(ViewCommand, AnOutputFolderShowsItsOwnRun) {
   write("w.toml",
-        "name = 'w'\n" + shell_stage("wait", "sleep 0.01; touch done", "outputs = ['done']"));
+        "name = 'w'\n" + shell_stage("wait", "sleep 0.5; touch done", "outputs = ['done']"));
   ASSERT_EQ(gantry({"run", "t.json", "-o", "out", "--workflow", "w.toml", "--device", "cpu"}), 0);
   write("w.toml", "name = 'w'\n" + shell_stage("fail", "false"));
   ASSERT_EQ(gantry({"run", "t.json", "-o", "later", "--workflow", "w.toml", "--device", "cpu"}), 1);

@@ -147,6 +147,7 @@ TEST_F(Network, EachOfAThousandNodesShowsItsStage) {
 TEST_F(Network, ANodeIsAddedEnabledOnlyWithConsentAndRemoved) {
   add_node("ada@gpu1.example.org");
   auto& list = find<QTreeWidget>(page, "node_list");
+  ASSERT_TRUE(wait_until([&] { return text("report").starts_with("gpu1 is added"); }));
   ASSERT_TRUE(wait_until([&] { return list.topLevelItemCount() == 1 && page.is_settled(); }));
   EXPECT_EQ(NodeList(home).find("gpu1").address, "ssh://ada@gpu1.example.org");
   for (const bool agrees : {false, true}) {

@@ -41,6 +41,7 @@ TEST_F(Working, ShowsTheStageInPlainWordsAndSaysWhenAllIsDone) {
   ASSERT_TRUE(wait_until([&] { return text_of(*page, "notice") == "2 scans are done."; }));
   ASSERT_TRUE(wait_until([&] { return !read("notified").empty(); }));
   EXPECT_THAT(read("notified"), HasSubstr("2 scans are done."));
+  settle(*page);
   EXPECT_EQ(cell("a", Field::kDetails), "Flagged: no skull");
   EXPECT_EQ(cell("a", Field::kReview), "To review");
 }

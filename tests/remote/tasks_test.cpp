@@ -215,14 +215,25 @@ TEST_F(NodeTasks, OfTwoDesktopsTakeTurnsAndNeverOvercommitAGpu) {
   std::vector<std::future<RemoteResult>> results;
   for (const char name : {'a', 'b'}) {
     for (int i = 0; i < kEach; ++i) {
-      const auto script =
-          fmt::format("printf {} >> $2/trace; sleep 0.2; printf . >> $2/trace", name);
+      const auto script = fmt::format(
+          "printf {} >> $2/trace; echo $$ >> $2/ids; "
+          "until [ -e $2/go-$$ ]; do sleep 0.02; done; printf . >> $2/trace",
+          name);
       results.push_back(desktops[name - 'a'].start(on_gpu(task(script), 3)));
     }
   }
-  std::this_thread::sleep_for(500ms);
+  std::this_thread::sleep_for(2s);
   EXPECT_FALSE(exists("trace"));
   write("go", "");
+  // In the order of their starts, and each only when the next is running.
+  for (int i = 0; i < 2 * kEach; ++i) {
+    EXPECT_TRUE(eventually(
+        [&] { return std::ranges::count(read("ids"), '\n') >= std::min(i + 2, 2 * kEach); }));
+    std::istringstream ids(read("ids"));
+    std::string id;
+    for (int n = 0; n <= i; ++n) ids >> id;
+    write("go-" + id, "");
+  }
   for (auto& result : results) EXPECT_EQ(result.get().result.outcome, Outcome::kDone);
 
   int running = 0, most = 0;

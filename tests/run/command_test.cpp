@@ -1,5 +1,8 @@
+#include <future>
+
 #include "core/base/descriptor.h"
 #include "tests/run/rig.h"
+#include "tests/support/checks.h"
 
 namespace gantry::testing {
 namespace {
@@ -109,13 +112,21 @@ TEST_F(Commands, AnOutputThatAnotherWorkflowReplacedIsMadeAgain) {
 
 TEST_F(Commands, TheUseOfATasksChildrenIsMeasured) {
   // The shell holds 30 MB in a child until the engine has had time to look.
-  workflow = shell_stage("s", R"((x=$(head -c 30000000 /dev/zero | tr "\0" x); sleep 1; :); :)");
-  run({"a"});
+  workflow = shell_stage("s", fmt::format(R"((x=$(head -c 30000000 /dev/zero | tr "\0" x);
+      touch {0}/full; until [ -e {0}/go ]; do sleep 0.02; done; :); :)",
+                                          folder.path().string()));
+  const auto is_large = [](const Sample& sample) { return sample.usage.memory.count > 30'000'000; };
+  auto running = std::async(std::launch::async, [&] { run({"a"}); });
+  EXPECT_TRUE(eventually([&] {
+    if (!exists("full")) return false;
+    const auto spans = Store(Home(folder / home)).timeline(1).spans;
+    return !spans.empty() && std::ranges::any_of(spans[0].samples, is_large);
+  }));
+  write("go", "");
+  running.get();
   const Span span = timeline().spans.at(0);
   EXPECT_GT(span.peak.memory.count, 30'000'000);
   EXPECT_GT(span.peak.cpu_time, Duration::zero());
-  ASSERT_GT(span.samples.size(), 1U);
-  EXPECT_GT(span.samples[span.samples.size() - 2].usage.memory.count, 30'000'000);
   EXPECT_EQ(span.peak.gpu_memory, std::nullopt);
 }
 

@@ -1,8 +1,10 @@
+#include <future>
 #include <thread>
 
 #include "core/run/control.h"
 #include "tests/run/pretend_node.h"
 #include "tests/run/rig.h"
+#include "tests/support/checks.h"
 
 namespace gantry::testing {
 namespace {
@@ -129,12 +131,20 @@ TEST_F(Nodes, AScanThatWasSentAheadIsKnownToHaveGoneThere) {
   one->node.cores = 1;
   write("first", std::string(1 << 20, 'a'));
   write("second", std::string(1 << 20, 'b'));
-  workflow = shell_stage("s", "true");
+  // The task at home ends last, or the other might get a twin there.
+  workflow =
+      shell_stage("s", fmt::format(R"([ -n "$WHERE" ] || until [ -e {}/go ]; do sleep 0.02; done)",
+                                   folder.path().string()));
   one->before_task = [&](const RemoteTask&, auto&) {
     use("local", true);
     use("one", false);
+    write("began", "");
   };
-  EXPECT_EQ(run({"first", "second"}).done, 2);
+  auto tally = std::async(std::launch::async, [&] { return run({"first", "second"}); });
+  EXPECT_TRUE(
+      eventually([&] { return exists("began") && Store(Home(folder / home)).tally(1).done == 1; }));
+  write("go", "");
+  EXPECT_EQ(tally.get().done, 2);
   EXPECT_THAT(attempts(), UnorderedElementsAre("s one done", "s local done"));
   Store store{Home(folder / home)};
   for (const Scan& scan : scans())

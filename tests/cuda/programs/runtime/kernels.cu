@@ -152,7 +152,7 @@ void thousand_launches() {
 }
 
 void long_kernel() {
-  linger<<<1, 1>>>(3500);
+  linger<<<1, 1>>>(5500);
   OK(cudaDeviceSynchronize());
 }
 
