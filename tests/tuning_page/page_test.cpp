@@ -226,13 +226,18 @@ TEST_F(Tuning, ATableIsAppliedToALiveRunAndMarksItsTimeline) {
   write("w.toml",
         "[[stage]]\nname = 'a'\ncommand = ['sh', '-c', 'while [ -e $0/hold ]; do sleep 0.02; "
         "done', '{workflow_dir}']\n"
-        "[[stage]]\nname = 'b'\nafter = ['a']\ncommand = ['true']");
+        "[[stage]]\nname = 'b'\nafter = ['a']\ncommand = ['true']\nmemory = '100MiB'");
   open(folder / "w.toml");
   start_run({to_qt(folder / "w.toml")});
   ASSERT_TRUE(wait_until([&] { return find(page, "apply_table").isVisible(); }));
   page.draft().edit(parse_table({"t", "stage,memory\nb,77MiB"}, {"a", "b"}));
-  click(find(page, "apply_table"));
   Store store(home);
+  // The cell is unsafe, so the page asks.
+  for (const char* answer : {"keep", "confirm_apply"}) {
+    EXPECT_TRUE(timeline_of(store, store.run(1)).markers.empty());
+    on_next_dialog([&](QWidget& question) { click(find(question, answer)); });
+    click(find(page, "apply_table"));
+  }
   const bool is_marked =
       wait_until([&] { return !timeline_of(store, store.run(1)).markers.empty(); });
   std::filesystem::remove(folder / "hold");
