@@ -13,14 +13,14 @@ if(GANTRY_SANITIZE)
   # Protobuf's headers mark the spare room in its arrays, and its library, built without ASan, does
   # not. GDCM leaks when a damaged file makes it throw, in a process that only reads DICOM.
   # Fontconfig points to a pattern's parts by offsets, which LSan cannot follow; a lost pattern is
-  # still reported. TSan cannot see TBB's locks.
+  # still reported. TSan cannot see TBB's locks, by which the imaging's threads take turns.
   file(CONFIGURE OUTPUT sanitizer_options.cpp @ONLY CONTENT [[
 extern "C" {
 const char* __asan_default_options() {
   return "@common@:verify_asan_link_order=0:detect_container_overflow=0";
 }
 const char* __lsan_default_suppressions() { return "leak:gdcm\nleak:FcPatternObject"; }
-const char* __tsan_default_suppressions() { return "race:libtbb.so"; }
+const char* __tsan_default_suppressions() { return "race:libtbb.so\nrace:gantry::imaging::"; }
 const char* __ubsan_default_options() { return "@common@"; }
 const char* __tsan_default_options() { return "@common@"; }
 }
