@@ -180,6 +180,8 @@ TEST(Server, SurvivesDamagedRequests) {
         bytes[at] = static_cast<char>(round % 2 == 0 ? random() : bytes[at] + 1);
         ++(client.ask_bytes(bytes) == CUDA_SUCCESS ? served : refused);
       }
+      // A request that failed after its reply has left a sticky error.
+      client.ask(Reset{});
       ASSERT_EQ(client.ask(Wait{}), CUDA_SUCCESS);
     } catch (const LinkError&) {
       const Exit exit = client.server->wait();
